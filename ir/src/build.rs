@@ -1,0 +1,305 @@
+//! Writes IR, one statement after another, into the innermost open block.
+
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::walk::Substitution;
+use crate::{
+    Arith, Atom, Block, Effect, Failure, For, Function, FunctionId, If, Monoid, Op, Output,
+    Position, Prim, Program, Scalar, Signature, Stmt, Type, Var, While, atoms, library,
+};
+
+#[derive(Default)]
+pub struct Builder {
+    pub program: Program,
+    open: Vec<Vec<Stmt>>,
+    /// The library's `outline` functions that the program has so far.
+    pub(crate) outlined: FxHashMap<&'static str, FunctionId>,
+}
+
+impl Deref for Builder {
+    type Target = Program;
+
+    fn deref(&self) -> &Program {
+        &self.program
+    }
+}
+
+impl DerefMut for Builder {
+    fn deref_mut(&mut self) -> &mut Program {
+        &mut self.program
+    }
+}
+
+impl Build for Builder {
+    fn builder(&mut self) -> &mut Builder {
+        self
+    }
+}
+
+impl Builder {
+    /// The statements of the innermost open block, so far.
+    pub(crate) fn current(&mut self) -> &mut Vec<Stmt> {
+        self.open.last_mut().expect("statements are written inside a block")
+    }
+
+    pub(crate) fn signature_of(&self, body: &Block, effect: Effect) -> Signature {
+        let (params, results) = (self.types_of(&body.params), self.types_of(&body.results));
+        Signature { params, results, effect }
+    }
+
+    pub(crate) fn add_function(&mut self, name: &str, body: Block) -> FunctionId {
+        let signature = self.signature_of(&body, self.block_effect(&body));
+        self.functions.push(Function { name: name.to_owned(), signature, body })
+    }
+}
+
+impl Program {
+    /// The types that a loop gives, from those of its body.
+    pub(crate) fn loop_result_types(&self, each: &For) -> Vec<Type> {
+        let mut values = self.types_of(&each.body.results).into_iter();
+        let mut types: Vec<Type> = values.by_ref().take(each.state.len()).collect();
+        for output in &each.outputs {
+            let own = values.by_ref().take(output.value_count());
+            match output {
+                Output::Reduce(_) => types.extend(own),
+                Output::Collect => types.extend(own.map(Type::array)),
+                Output::Histogram { .. } => types.extend(own.skip(1).map(Type::array)),
+            }
+        }
+        types
+    }
+}
+
+/// The constructors, as a trait so that the closures which fill blocks get the whole of whatever
+/// owns the builder.
+pub trait Build: Sized {
+    fn builder(&mut self) -> &mut Builder;
+
+    fn ty(&mut self, atom: Atom) -> Type {
+        self.builder().type_of(atom)
+    }
+
+    fn push(&mut self, stmt: Stmt) {
+        self.builder().current().push(stmt);
+    }
+
+    fn emit(&mut self, op: Op, types: Vec<Type>) -> Vec<Atom> {
+        let results: Vec<Var> = types.into_iter().map(|ty| self.builder().new_var(ty)).collect();
+        let values = atoms(&results);
+        self.push(Stmt { results, op });
+        values
+    }
+
+    /// Gives the statements that `fill` writes, in place of adding them.
+    fn capture<T>(&mut self, fill: impl FnOnce(&mut Self) -> T) -> (Vec<Stmt>, T) {
+        self.builder().open.push(Vec::new());
+        let value = fill(self);
+        (self.builder().open.pop().expect("pushed above"), value)
+    }
+
+    fn block(
+        &mut self,
+        params: &[Type],
+        fill: impl FnOnce(&mut Self, &[Atom]) -> Vec<Atom>,
+    ) -> Block {
+        let params: Vec<Var> = params.iter().map(|ty| self.builder().new_var(ty.clone())).collect();
+        let (stmts, results) = self.capture(|this| fill(this, &atoms(&params)));
+        Block { params, stmts, results }
+    }
+
+    /// Adds a block's own statements, with `args` for its parameters.
+    fn splice(&mut self, mut block: Block, args: &[Atom]) -> Vec<Atom> {
+        let substitution: Substitution = block.params.drain(..).zip(args.iter().copied()).collect();
+        if !substitution.is_empty() {
+            block.substitute(&substitution);
+        }
+        self.builder().current().append(&mut block.stmts);
+        block.results
+    }
+
+    fn splice_copy(&mut self, block: &Block, args: &[Atom]) -> Vec<Atom> {
+        let copy = self.builder().copy_block(block);
+        self.splice(copy, args)
+    }
+
+    /// A primitive with any number of results.
+    fn prims(&mut self, prim: Prim, args: &[Atom]) -> Vec<Atom> {
+        let program = &self.builder().program;
+        let operands = program.types_of(args);
+        let types = prim.result_types(program, &operands, None);
+        let types = types.unwrap_or_else(|| panic!("{prim:?} does not apply to {operands:?}"));
+        self.emit(Op::Prim(prim, args.to_vec()), types)
+    }
+
+    fn prim(&mut self, prim: Prim, args: &[Atom]) -> Atom {
+        self.prims(prim, args)[0]
+    }
+
+    /// A primitive whose operands do not settle its type.
+    fn typed_prim(&mut self, prim: Prim, args: &[Atom], ty: Type) -> Atom {
+        self.emit(Op::Prim(prim, args.to_vec()), vec![ty])[0]
+    }
+
+    fn placeholder(&mut self, ty: Type) -> Atom {
+        match ty {
+            Type::Scalar(scalar) => Atom::number(scalar, 0),
+            ty => self.typed_prim(Prim::Placeholder, &[], ty),
+        }
+    }
+
+    fn placeholders(&mut self, types: &[Type]) -> Vec<Atom> {
+        types.iter().map(|ty| self.placeholder(ty.clone())).collect()
+    }
+
+    fn convert(&mut self, value: Atom, to: Scalar) -> Atom {
+        let same = self.ty(value) == Type::Scalar(to);
+        if same { value } else { self.prim(Prim::Convert(to), &[value]) }
+    }
+
+    fn apply(&mut self, function: Atom, args: &[Atom]) -> Vec<Atom> {
+        self.prims(Prim::Apply, &[&[function], args].concat())
+    }
+
+    fn check(&mut self, holds: Atom, position: &Position, message: &str, reported: &[Atom]) {
+        let failure = Failure { position: position.clone(), message: message.to_owned() };
+        let failure = self.builder().failures.push(failure);
+        self.prims(Prim::Check(failure), &[&[holds], reported].concat());
+    }
+
+    /// Integer arithmetic that fails on overflow.
+    fn checked(&mut self, arith: Arith, a: Atom, b: Atom, position: &Position) -> Atom {
+        let message = format!("integer overflow in {{}} {} {{}}", arith.symbol());
+        let failure = self.builder().failures.push(Failure { position: position.clone(), message });
+        self.prim(Prim::Checked(arith, failure), &[a, b])
+    }
+
+    fn emit_if(&mut self, branch: If) -> Vec<Atom> {
+        let types = self.builder().types_of(&branch.then.results);
+        self.emit(Op::If(Box::new(branch)), types)
+    }
+
+    fn if_else(
+        &mut self,
+        condition: Atom,
+        then: impl FnOnce(&mut Self) -> Vec<Atom>,
+        otherwise: impl FnOnce(&mut Self) -> Vec<Atom>,
+    ) -> Vec<Atom> {
+        match condition {
+            Atom::Bool(true) => then(self),
+            Atom::Bool(false) => otherwise(self),
+            _ => {
+                let then = self.block(&[], |this, _| then(this));
+                let otherwise = self.block(&[], |this, _| otherwise(this));
+                self.emit_if(If { condition, rare: false, then, otherwise })
+            }
+        }
+    }
+
+    /// Runs `then` if the condition holds. If not, the results are zeros and placeholders.
+    fn when(&mut self, condition: Atom, then: impl FnOnce(&mut Self) -> Vec<Atom>) -> Vec<Atom> {
+        if condition == Atom::Bool(true) {
+            return then(self);
+        }
+        let then = self.block(&[], |this, _| then(this));
+        let types = self.builder().types_of(&then.results);
+        let otherwise = self.block(&[], |this, _| this.placeholders(&types));
+        self.emit_if(If { condition, rare: false, then, otherwise })
+    }
+
+    fn emit_for(&mut self, each: For) -> Vec<Atom> {
+        let types = self.builder().loop_result_types(&each);
+        self.emit(Op::For(Box::new(each)), types)
+    }
+
+    /// The body of a loop that carries `state`.
+    fn loop_body(
+        &mut self,
+        state: &[Atom],
+        fill: impl FnOnce(&mut Self, Atom, &[Atom]) -> Vec<Atom>,
+    ) -> Block {
+        let params = [vec![Type::INT], self.builder().types_of(state)].concat();
+        self.block(&params, |this, params| fill(this, params[0], &params[1..]))
+    }
+
+    /// A loop whose body gives the next state. Any values after that are collected into arrays.
+    fn fold(
+        &mut self,
+        count: Atom,
+        state: &[Atom],
+        fill: impl FnOnce(&mut Self, Atom, &[Atom]) -> Vec<Atom>,
+    ) -> Vec<Atom> {
+        let body = self.loop_body(state, fill);
+        let outputs = vec![Output::Collect; body.results.len() - state.len()];
+        self.emit_for(For { count, state: state.to_vec(), outputs, body })
+    }
+
+    fn tabulate(&mut self, count: Atom, element: impl FnOnce(&mut Self, Atom) -> Atom) -> Atom {
+        self.fold(count, &[], |this, index, _| vec![element(this, index)])[0]
+    }
+
+    fn monoid(
+        &mut self,
+        neutral: &[Atom],
+        combine: impl FnOnce(&mut Self, &[Atom]) -> Vec<Atom>,
+    ) -> Monoid {
+        let types = self.builder().types_of(&neutral.repeat(2));
+        Monoid { neutral: neutral.to_vec(), combine: self.block(&types, combine) }
+    }
+
+    fn prim_monoid(&mut self, prim: Prim, neutral: Atom) -> Monoid {
+        self.monoid(&[neutral], |this, operands| this.prims(prim, operands))
+    }
+
+    fn reduce(
+        &mut self,
+        count: Atom,
+        monoid: Monoid,
+        term: impl FnOnce(&mut Self, Atom) -> Vec<Atom>,
+    ) -> Vec<Atom> {
+        let body = self.loop_body(&[], |this, index, _| term(this, index));
+        self.emit_for(For { count, state: vec![], outputs: vec![Output::Reduce(monoid)], body })
+    }
+
+    /// A loop whose body gives whether to run again, and then the next state.
+    fn repeat(
+        &mut self,
+        state: &[Atom],
+        fill: impl FnOnce(&mut Self, &[Atom]) -> Vec<Atom>,
+    ) -> Vec<Atom> {
+        let types = self.builder().types_of(state);
+        let body = self.block(&types, fill);
+        self.emit(Op::While(Box::new(While { state: state.to_vec(), body })), types)
+    }
+
+    fn lambda(
+        &mut self,
+        params: &[Type],
+        fill: impl FnOnce(&mut Self, &[Atom]) -> Vec<Atom>,
+    ) -> Atom {
+        self.lambda_with(Effect::MayFail, params, fill)
+    }
+
+    fn lambda_with(
+        &mut self,
+        effect: Effect,
+        params: &[Type],
+        fill: impl FnOnce(&mut Self, &[Atom]) -> Vec<Atom>,
+    ) -> Atom {
+        let body = self.block(params, fill);
+        let ty = Type::Function(Rc::new(self.builder().signature_of(&body, effect)));
+        self.emit(Op::Lambda(Box::new(body)), vec![ty])[0]
+    }
+
+    /// Calls a function of the core library that cannot fail.
+    fn library(&mut self, name: &str, args: &[Atom]) -> Vec<Atom> {
+        library::call(self.builder(), name, args, None)
+    }
+
+    /// Calls a function of the core library. Its failures are reported at `position`.
+    fn library_at(&mut self, position: &Position, name: &str, args: &[Atom]) -> Vec<Atom> {
+        library::call(self.builder(), name, args, Some(position))
+    }
+}

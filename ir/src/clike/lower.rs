@@ -1,0 +1,206 @@
+//! Lowers the scheduled core IR to the C-like IR.
+
+use cranelift_entity::EntityRef;
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use super::{Callee, Expr, Function, Stmt, Unit, lifetimes};
+use crate::walk::VarSet;
+use crate::{self as core, Atom, Block, Effect, Memory, Op, Prim, Program, Type, Var, layout};
+
+pub fn lower(program: &mut Program) -> Unit {
+    let mut lowering = Lowering {
+        first_closure: program.functions.len(),
+        program,
+        closures: Vec::new(),
+        tables: IndexSet::new(),
+        deferred: VarSet::default(),
+        trees: FxHashMap::default(),
+    };
+    let mut functions = Vec::new();
+    for id in lowering.program.functions.keys() {
+        let function = &mut lowering.program.functions[id];
+        let (name, body) = (function.name.clone(), std::mem::take(&mut function.body));
+        lowering.deferred = layout::subexpressions(lowering.program, &body);
+        functions.push(lowering.function(name, None, &body));
+    }
+    functions.append(&mut lowering.closures);
+    Unit { functions, tables: lowering.tables.into_iter().collect() }
+}
+
+struct Lowering<'a> {
+    program: &'a mut Program,
+    first_closure: usize,
+    closures: Vec<Function>,
+    tables: IndexSet<(Type, Vec<Atom>)>,
+    /// The variables that are computed where they are used, and their expressions.
+    deferred: VarSet,
+    trees: FxHashMap<Var, Expr>,
+}
+
+/// Where a block's results go.
+#[derive(Clone, Copy)]
+enum Destination<'a> {
+    Assign(&'a [Var]),
+    Return,
+}
+
+fn mentions(expr: &Expr, vars: &[Var]) -> bool {
+    match expr {
+        Expr::Atom(atom) => atom.var().is_some_and(|var| vars.contains(&var)),
+        Expr::Table(_) => false,
+        Expr::Prim { args, .. } => args.iter().any(|arg| mentions(arg, vars)),
+    }
+}
+
+impl Lowering<'_> {
+    fn function(&mut self, name: String, captures: Option<Vec<Var>>, block: &Block) -> Function {
+        let (params, results) = (block.params.clone(), self.program.types_of(&block.results));
+        Function { name, captures, params, results, body: self.block(block, &[], Destination::Return) }
+    }
+
+    fn expr(&self, atom: Atom) -> Expr {
+        atom.var().and_then(|var| self.trees.get(&var)).cloned().unwrap_or(Expr::Atom(atom))
+    }
+
+    fn exprs(&self, atoms: &[Atom]) -> Vec<Expr> {
+        atoms.iter().map(|&atom| self.expr(atom)).collect()
+    }
+
+    /// The atom's value, with a reference of its own.
+    fn kept(&self, atom: Atom, out: &mut Vec<Stmt>) -> Expr {
+        out.extend(atom.var().filter(|&var| self.program.vars[var].ty.is_managed()).map(Stmt::Retain));
+        self.expr(atom)
+    }
+
+    fn block(&mut self, block: &Block, owned_params: &[Var], destination: Destination) -> Vec<Stmt> {
+        let mut out = Vec::new();
+        let mut releases = lifetimes::releases(self.program, block, owned_params, &self.deferred);
+        let mut remaining = releases.pop().expect("the last entry is for the results");
+        for (stmt, dead) in block.stmts.iter().zip(releases) {
+            self.stmt(stmt, &mut out);
+            out.extend(dead.into_iter().map(Stmt::Release));
+        }
+
+        let targets = if let Destination::Assign(targets) = destination { targets } else { &[] };
+        let mut values = Vec::new();
+        for &atom in &block.results {
+            let moved = remaining.iter().position(|&var| atom == var.into()).map(|at| remaining.remove(at));
+            values.push(if moved.is_some() { self.expr(atom) } else { self.kept(atom, &mut out) });
+        }
+        // A value that reads what is about to be released or overwritten is computed first.
+        for (at, value) in values.iter_mut().enumerate() {
+            if mentions(value, &targets[..at.min(targets.len())]) || !remaining.is_empty() {
+                let early = self.program.new_var(self.program.type_of(block.results[at]));
+                out.push(Stmt::Declare(early, Some(std::mem::replace(value, Expr::Atom(early.into())))));
+            }
+        }
+        out.extend(remaining.into_iter().map(Stmt::Release));
+        match destination {
+            Destination::Return if values.is_empty() => {}
+            Destination::Return => out.push(Stmt::Return(values)),
+            Destination::Assign(targets) => {
+                let changes = |(target, value): &(&Var, Expr)| !matches!(value, Expr::Atom(Atom::Var(var)) if var == *target);
+                out.extend(targets.iter().zip(values).filter(changes).map(|(&target, value)| Stmt::Assign(target, value)));
+            }
+        }
+        out
+    }
+
+    fn stmt(&mut self, stmt: &core::Stmt, out: &mut Vec<Stmt>) {
+        match &stmt.op {
+            Op::Prim(prim, args) => self.prim(stmt, *prim, args, out),
+            Op::If(branch) => {
+                out.extend(stmt.results.iter().map(|&result| Stmt::Declare(result, None)));
+                let then = self.block(&branch.then, &[], Destination::Assign(&stmt.results));
+                let otherwise = self.block(&branch.otherwise, &[], Destination::Assign(&stmt.results));
+                out.push(Stmt::If { condition: self.expr(branch.condition), rare: branch.rare, then, otherwise });
+            }
+            Op::For(each) => {
+                let state = &each.body.params[1..];
+                self.start_loop(state, &each.state, &stmt.results, out);
+                let body = self.block(&each.body, state, Destination::Assign(state));
+                out.push(Stmt::For { index: each.index(), count: each.count, body });
+                self.end_loop(state, &stmt.results, out);
+            }
+            Op::While(repeat) => {
+                let (state, again) = (&repeat.body.params, self.program.new_var(Type::BOOL));
+                self.program.suggest_name(again.into(), "again");
+                self.start_loop(state, &repeat.state, &stmt.results, out);
+                out.push(Stmt::Declare(again, None));
+                let body = self.block(&repeat.body, state, Destination::Assign(&[&[again], state.as_slice()].concat()));
+                out.push(Stmt::DoWhile { body, again });
+                self.end_loop(state, &stmt.results, out);
+            }
+            Op::Lambda(body) => {
+                let result = stmt.results[0];
+                let captures: Vec<Var> = body.free_vars().into_iter().filter(|var| !self.deferred.contains(var)).collect();
+                captures.iter().for_each(|&capture| _ = self.kept(capture.into(), out));
+                let name = self.program.vars[result].name.as_deref().unwrap_or("closure").to_owned();
+                let function = self.function(name, Some(captures), body);
+                out.push(Stmt::Closure { result, function: self.first_closure + self.closures.len() });
+                self.closures.push(function);
+            }
+            Op::Stream(_) => unreachable!("the scheduler removes streams"),
+        }
+    }
+
+    fn start_loop(&mut self, state: &[Var], first: &[Atom], results: &[Var], out: &mut Vec<Stmt>) {
+        for (&var, &value, &result) in itertools::izip!(state, first, results) {
+            self.program.inherit_name(result, var.into());
+            let value = self.kept(value, out);
+            out.push(Stmt::Declare(var, Some(value)));
+        }
+    }
+
+    fn end_loop(&mut self, state: &[Var], results: &[Var], out: &mut Vec<Stmt>) {
+        for (&var, &result) in state.iter().zip(results) {
+            out.push(Stmt::Declare(result, Some(Expr::Atom(var.into()))));
+        }
+    }
+
+    fn prim(&mut self, stmt: &core::Stmt, prim: Prim, args: &[Atom], out: &mut Vec<Stmt>) {
+        let results = stmt.results.clone();
+        let subject = args.first().copied().or(results.first().map(|&result| result.into()));
+        let operand = subject.map_or(Type::INT, |atom| self.program.type_of(atom));
+        match (prim, args) {
+            (Prim::Call(function), _) => {
+                out.push(Stmt::Call { results, callee: Callee::Function(function.index()), args: self.exprs(args) });
+            }
+            (Prim::Apply, [Atom::Var(closure), args @ ..]) => {
+                out.push(Stmt::Call { results, callee: Callee::Closure(*closure), args: self.exprs(args) });
+            }
+            (Prim::Check(failure), [Atom::Bool(false), reported @ ..]) => out.push(Stmt::Fail(failure, self.exprs(reported))),
+            (Prim::Check(failure), [holds, reported @ ..]) => {
+                let condition = Expr::Prim { prim: Prim::Not, operand, args: vec![self.expr(*holds)] };
+                let then = vec![Stmt::Fail(failure, self.exprs(reported))];
+                out.push(Stmt::If { condition, rare: true, then, otherwise: vec![] });
+            }
+            (Prim::Memory(Memory::Store), &[array, index, value]) => self.store(array, index, value, out),
+            (Prim::Array, _) if lifetimes::borrows(stmt) => {
+                let (table, _) = self.tables.insert_full((self.program.type_of(results[0].into()), args.to_vec()));
+                out.push(Stmt::Declare(results[0], Some(Expr::Table(table))));
+            }
+            (Prim::Array, _) => {
+                let array = results[0].into();
+                let callee = Callee::Prim(Prim::Memory(Memory::Allocate), Type::INT);
+                out.push(Stmt::Call { results, callee, args: vec![Expr::Atom(Atom::Int(args.len() as i64))] });
+                (0..).zip(args).for_each(|(at, &element)| self.store(array, Atom::Int(at), element, out));
+            }
+            _ if prim.effect(self.program, args) <= Effect::Guarded || prim == Prim::Memory(Memory::Load) => {
+                let expr = Expr::Prim { prim, operand, args: self.exprs(args) };
+                if self.deferred.contains(&results[0]) {
+                    self.trees.insert(results[0], expr);
+                } else {
+                    out.push(Stmt::Declare(results[0], Some(expr)));
+                }
+            }
+            _ => out.push(Stmt::Call { results, callee: Callee::Prim(prim, operand), args: self.exprs(args) }),
+        }
+    }
+
+    fn store(&self, array: Atom, index: Atom, value: Atom, out: &mut Vec<Stmt>) {
+        let value = self.kept(value, out);
+        out.push(Stmt::Store { array: self.expr(array), index: self.expr(index), value });
+    }
+}

@@ -1,0 +1,202 @@
+//! The ways into a program. A front end gives an [`Entry`], and this module wraps it as an
+//! executable's `main` or as a function for C to call, once for every language and target.
+
+mod arguments;
+mod printing;
+
+use std::rc::Rc;
+
+use crate::{Atom, Block, Build, Builder, Op, Prim, ProbOp, Runtime, Scalar, Type};
+pub use printing::PrintStyle;
+
+/// A type as the outside world sees it.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub enum Shape {
+    Bool,
+    /// An `Int` that is not negative.
+    Nat,
+    Int,
+    Real,
+    Prob,
+    Array(Rc<Shape>),
+    Tuple(Vec<Shape>),
+    Sum(Vec<Case>),
+    /// A value with no outside form, and the text that stands for it.
+    Opaque(&'static str, Type),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct Case {
+    pub name: &'static str,
+    /// A case without one holds the empty tuple.
+    pub payload: Option<Shape>,
+}
+
+#[derive(Clone)]
+pub struct Parameter {
+    pub name: String,
+    /// The type as the user writes it.
+    pub type_name: String,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Value,
+    /// The entry gives a closure from a random key to whether the draw is accepted, its weight and
+    /// its value. Without `weighted`, every weight is 1.
+    Sampler { weighted: bool },
+}
+
+#[derive(Clone)]
+pub struct Interface {
+    pub parameters: Vec<Parameter>,
+    pub result: Shape,
+    pub kind: Kind,
+}
+
+/// What a front end gives.
+pub struct Entry {
+    pub builder: Builder,
+    /// Takes the interface's parameters and gives one result.
+    pub body: Block,
+    pub interface: Interface,
+}
+
+impl Shape {
+    pub fn ty(&self) -> Type {
+        self.type_with(&Type::PROB)
+    }
+
+    fn type_with(&self, prob: &Type) -> Type {
+        let payload = |case: &Case| case.payload.as_ref().map_or(Type::unit(), |shape| shape.type_with(prob));
+        match self {
+            Shape::Bool => Type::BOOL,
+            Shape::Nat | Shape::Int => Type::INT,
+            Shape::Real => Type::F64,
+            Shape::Prob => prob.clone(),
+            Shape::Array(element) => Type::array(element.type_with(prob)),
+            Shape::Tuple(fields) => Type::Tuple(fields.iter().map(|field| field.type_with(prob)).collect()),
+            Shape::Sum(cases) => Type::Sum(cases.iter().map(payload).collect()),
+            Shape::Opaque(_, ty) => ty.clone(),
+        }
+    }
+
+    /// The shapes directly inside.
+    pub fn parts(&self) -> Vec<&Shape> {
+        match self {
+            Shape::Array(element) => vec![element],
+            Shape::Tuple(fields) => fields.iter().collect(),
+            Shape::Sum(cases) => cases.iter().filter_map(|case| case.payload.as_ref()).collect(),
+            Shape::Bool | Shape::Nat | Shape::Int | Shape::Real | Shape::Prob | Shape::Opaque(..) => vec![],
+        }
+    }
+
+    pub fn contains(&self, test: &impl Fn(&Shape) -> bool) -> bool {
+        test(self) || self.parts().into_iter().any(|part| part.contains(test))
+    }
+}
+
+/// Runs `on_case` for the case that `tag` names, among the first `count`.
+fn by_case(
+    builder: &mut Builder,
+    tag: Atom,
+    count: usize,
+    on_case: &impl Fn(&mut Builder, usize) -> Vec<Atom>,
+) -> Vec<Atom> {
+    let last = count - 1;
+    let is_last = if last == 0 { Atom::Bool(true) } else { builder.prim(Prim::Equal, &[tag, Atom::Int(last as i64)]) };
+    builder.if_else(is_last, |builder| on_case(builder, last), |builder| by_case(builder, tag, last, on_case))
+}
+
+/// Draw `number` of the run that `seed` names.
+fn draw(builder: &mut Builder, sampler: Atom, seed: Atom, number: Atom) -> Vec<Atom> {
+    let root = builder.library("child_key", &[seed, Atom::Int(0)])[0];
+    let key = builder.library("child_key", &[root, number])[0];
+    builder.apply(sampler, &[key])
+}
+
+/// Adds `main`, which takes the arguments from the runtime and prints the result or the draws.
+pub fn executable(entry: Entry, style: PrintStyle) -> Builder {
+    let Entry { mut builder, body, interface } = entry;
+    let print = printing::line_printer(&mut builder, &interface, style);
+    let main = builder.block(&[], |builder, _| {
+        let args = arguments::decode(builder, &interface.parameters);
+        let result = builder.splice(body, &args)[0];
+        if interface.kind == Kind::Value {
+            return builder.prims(Prim::Call(print), &[result]);
+        }
+        let seed = builder.prim(Prim::Runtime(Runtime::Seed), &[]);
+        let one_draw = builder.block(&[Type::INT], |builder, number| {
+            let drawn = draw(builder, result, seed, number[0]);
+            printing::call(builder, print, &drawn)
+        });
+        builder.emit(Op::Stream(Box::new(one_draw)), vec![])
+    });
+    builder.entry = Some(builder.add_function("main", main));
+    builder
+}
+
+/// Adds a function whose probs cross as logarithms. A sampler's also takes a seed and the number
+/// of the draw, and gives whether it is accepted and its log weight before its value.
+pub fn function(entry: Entry) -> Builder {
+    let Entry { mut builder, body, interface } = entry;
+    let mut params: Vec<Type> = interface.parameters.iter().map(|p| p.shape.type_with(&Type::F64)).collect();
+    if interface.kind != Kind::Value {
+        params.extend([Type::U64, Type::INT]);
+    }
+    let function = builder.block(&params, |builder, params| {
+        let mut args = Vec::new();
+        for (parameter, &value) in interface.parameters.iter().zip(params) {
+            builder.suggest_name(value, parameter.name.as_str());
+            args.push(map_probs(builder, &parameter.shape, value, ProbOp::Exp));
+        }
+        let result = builder.splice(body, &args)[0];
+        let &[seed, number] = &params[args.len()..] else {
+            return vec![map_probs(builder, &interface.result, result, ProbOp::Log)];
+        };
+        let drawn = draw(builder, result, seed, number);
+        let outside = builder.when(drawn[0], |builder| {
+            let weight = builder.prim(Prim::Prob(ProbOp::Log), &[drawn[1]]);
+            vec![weight, map_probs(builder, &interface.result, drawn[2], ProbOp::Log)]
+        });
+        [&drawn[..1], &outside].concat()
+    });
+    builder.entry = Some(builder.add_function("entry", function));
+    builder
+}
+
+/// Applies `Exp` or `Log` wherever the shape has a prob.
+fn map_probs(builder: &mut Builder, shape: &Shape, value: Atom, op: ProbOp) -> Atom {
+    match shape {
+        Shape::Prob => builder.prim(Prim::Prob(op), &[value]),
+        _ if !shape.contains(&|part| *part == Shape::Prob) => value,
+        Shape::Array(element) => {
+            let length = builder.prim(Prim::Length, &[value]);
+            builder.tabulate(length, |builder, index| {
+                let one = builder.prim(Prim::Index, &[value, index]);
+                map_probs(builder, element, one, op)
+            })
+        }
+        Shape::Tuple(fields) => {
+            let field = |(at, shape)| {
+                let field = builder.prim(Prim::Field(at), &[value]);
+                map_probs(builder, shape, field, op)
+            };
+            let fields: Vec<Atom> = fields.iter().enumerate().map(field).collect();
+            builder.prim(Prim::Tuple, &fields)
+        }
+        Shape::Sum(cases) => {
+            let ty = shape.type_with(&Type::Scalar(if op == ProbOp::Exp { Scalar::Prob } else { Scalar::F64 }));
+            let tag = builder.prim(Prim::Tag, &[value]);
+            by_case(builder, tag, cases.len(), &|builder, case| {
+                let mut payload = builder.prim(Prim::Payload(case), &[value]);
+                if let Some(shape) = &cases[case].payload {
+                    payload = map_probs(builder, shape, payload, op);
+                }
+                vec![builder.typed_prim(Prim::Inject(case), &[payload], ty.clone())]
+            })[0]
+        }
+        Shape::Bool | Shape::Nat | Shape::Int | Shape::Real | Shape::Opaque(..) => value,
+    }
+}

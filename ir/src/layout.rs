@@ -1,0 +1,148 @@
+//! What the printer and the emitters share in order to write code that people can read.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use crate::walk::VarSet;
+use crate::{Block, Effect, Op, Prim, Program, Simd, Var};
+
+/// Indentation stops growing at this depth, since its cost is quadratic.
+pub const DEEPEST_INDENT: usize = 24;
+
+/// Users' names as identifiers of any target: lower-case ASCII, starting with a letter.
+pub fn identifier(name: &str) -> String {
+    let plain = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' };
+    let name: String = name.chars().map(plain).collect();
+    let name = name.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).trim_end_matches('_');
+    if name.is_empty() { "v" } else { name }.to_owned()
+}
+
+/// Numbers variables in the order they are met. The number keeps them apart from each other and
+/// from every keyword and library name of the target.
+pub struct Names<'a> {
+    program: &'a Program,
+    numbers: RefCell<FxHashMap<Var, usize>>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        Names { program, numbers: RefCell::default() }
+    }
+
+    pub fn of(&self, var: Var) -> String {
+        let mut numbers = self.numbers.borrow_mut();
+        let next = numbers.len() + 1;
+        let number = numbers.entry(var).or_insert(next);
+        match &self.program.vars[var].name {
+            Some(name) => format!("{}_{number}", identifier(name)),
+            None => format!("t{number}"),
+        }
+    }
+}
+
+/// The variables that read better written out at their use than bound: nameless, used once, in
+/// the block that defines them, and free to be computed later. Lane-wide constants always are.
+pub fn subexpressions(program: &Program, body: &Block) -> VarSet {
+    let mut found = VarSet::default();
+    find_subexpressions(program, body, &body.use_counts(), &mut found);
+    found
+}
+
+fn find_subexpressions(
+    program: &Program,
+    block: &Block,
+    uses: &FxHashMap<Var, usize>,
+    found: &mut VarSet,
+) {
+    const MOST_OPERATIONS: usize = 8;
+    let mut used_here: VarSet = block.results.iter().filter_map(|atom| atom.var()).collect();
+    for stmt in &block.stmts {
+        stmt.op.blocks().for_each(|inner| find_subexpressions(program, inner, uses, found));
+        // These mention an operand twice, or evaluate it on every iteration.
+        let repeats = matches!(stmt.op, Op::For(_) | Op::Prim(Prim::Apply, _));
+        if !repeats {
+            stmt.op.for_operands(|atom| used_here.extend(atom.var()));
+        }
+    }
+    let mut sizes: FxHashMap<Var, usize> = FxHashMap::default();
+    for stmt in &block.stmts {
+        let (Some((prim, args)), &[var]) = (stmt.as_prim(), stmt.results.as_slice()) else {
+            continue;
+        };
+        if matches!(prim, Prim::Simd(Simd::Splat | Simd::LaneCount | Simd::LaneNumbers))
+            && args.iter().all(|arg| arg.is_constant())
+        {
+            found.insert(var);
+            continue;
+        }
+        let size = 1 + args.iter().filter_map(|arg| sizes.get(&arg.var()?)).sum::<usize>();
+        let info = &program.vars[var];
+        if info.name.is_none()
+            && !info.ty.is_managed()
+            && uses.get(&var) == Some(&1)
+            && used_here.contains(&var)
+            && prim.effect(program, args) <= Effect::Guarded
+            && !matches!(prim, Prim::Call(_))
+            && size < MOST_OPERATIONS
+        {
+            sizes.insert(var, size);
+            found.insert(var);
+        }
+    }
+}
+
+/// A runtime's source, cut into top-level items so that a program carries only those it uses.
+///
+/// An item starts at an unindented line after a blank one. Runtime names start with `br_` or
+/// `BR_`, and each belongs to the first item that mentions it. An item that owns no name is
+/// always kept.
+pub struct RuntimeItems<'a> {
+    pub items: Vec<&'a str>,
+}
+
+impl<'a> RuntimeItems<'a> {
+    pub fn new(files: &[&'a str]) -> Self {
+        let mut items = Vec::new();
+        for file in files {
+            let mut start = 0;
+            for (at, _) in file.match_indices("\n\n") {
+                if !file[at + 2..].starts_with(char::is_whitespace) {
+                    items.push(&file[start..at]);
+                    start = at + 2;
+                }
+            }
+            items.push(file[start..].trim_end());
+        }
+        RuntimeItems { items }
+    }
+
+    /// The items that `code` needs, in order, each as `show` writes it. What an item needs in
+    /// turn is read from that text.
+    pub fn needed_by(&self, code: &str, show: impl Fn(&str) -> String) -> Vec<String> {
+        let mut owners: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut pending = Vec::new();
+        for (number, item) in self.items.iter().enumerate() {
+            let known = owners.len();
+            runtime_names(item).for_each(|name| _ = owners.entry(name).or_insert(number));
+            if owners.len() == known {
+                pending.push(number);
+            }
+        }
+        pending.extend(runtime_names(code).filter_map(|name| owners.get(name)));
+        let mut shown = vec![None; self.items.len()];
+        while let Some(number) = pending.pop() {
+            if shown[number].is_none() {
+                let text = show(self.items[number]);
+                pending.extend(runtime_names(&text).filter_map(|name| owners.get(name)));
+                shown[number] = Some(text);
+            }
+        }
+        shown.into_iter().flatten().collect()
+    }
+}
+
+fn runtime_names(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    words.filter(|word| word.starts_with("br_") || word.starts_with("BR_"))
+}

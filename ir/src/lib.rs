@@ -1,0 +1,29 @@
+//! braidc's intermediate representations and everything that works on them. Nothing here knows
+//! which language a program came from, and nothing touches a file.
+
+mod build;
+pub mod clike;
+mod cost;
+pub mod interface;
+pub mod layout;
+mod library;
+pub mod matching;
+pub mod passes;
+mod prim;
+mod print;
+mod program;
+mod schedule;
+mod types;
+mod verify;
+mod walk;
+
+pub use build::{Build, Builder};
+pub use passes::IntWidth;
+pub use prim::{Arith, Math, Memory, Prim, ProbOp, Runtime, Simd};
+pub use program::{
+    Atom, Block, Failure, FailureId, Float, For, Function, FunctionId, If, Monoid, Op, Output,
+    Position, Program, Stmt, TextId, Var, VarInfo, While, atoms,
+};
+pub use types::{Effect, Scalar, Signature, Type};
+pub use verify::verify;
+pub use walk::VarSet;

@@ -1,0 +1,135 @@
+//! The passes over the core IR, and their order.
+
+mod algebra;
+mod bounds;
+mod dead_code;
+mod fingerprint;
+mod flatten;
+mod fold;
+mod fuse;
+mod histogram;
+mod hoist;
+mod prob;
+mod ranges;
+mod scoped;
+mod simplify;
+
+use cranelift_entity::EntityRef;
+
+use crate::{Block, Builder, FunctionId, Program, schedule, verify};
+pub use fold::IntWidth;
+use hoist::Reach;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub int_width: IntWidth,
+    /// Without this, only the passes that the emitters need run.
+    pub optimise: bool,
+    pub simd: bool,
+    pub threads: bool,
+    /// Whether to verify the program after every pass.
+    pub verify: bool,
+}
+
+struct Pass {
+    name: &'static str,
+    optional: bool,
+    run: fn(&mut Builder, &Options),
+}
+
+/// Rewrites every function, those that the pass adds included.
+fn each_function(builder: &mut Builder, mut rewrite: impl FnMut(&mut Builder, Block) -> Block) {
+    let mut next = 0;
+    while next < builder.functions.len() {
+        let id = FunctionId::new(next);
+        let body = std::mem::take(&mut builder.functions[id].body);
+        builder.functions[id].body = rewrite(builder, body);
+        next += 1;
+    }
+}
+
+macro_rules! optional {
+    ($name:literal, |$builder:pat_param, $body:ident, $options:pat_param| $rewrite:expr) => {
+        Pass {
+            name: $name,
+            optional: true,
+            run: |builder, $options| each_function(builder, |$builder, $body| $rewrite),
+        }
+    };
+}
+
+const SIMPLIFY: Pass = optional!("simplify", |b, body, options| simplify::run(b, body, options.int_width));
+const RANGES: Pass = optional!("ranges", |b, body, options| ranges::run(b, body, options.int_width));
+
+const PIPELINE: &[Pass] = &[
+    Pass { name: "flatten", optional: false, run: flatten_program },
+    SIMPLIFY,
+    RANGES,
+    SIMPLIFY,
+    optional!("hoist", |b, body, _| hoist::run(b, body, Reach::Certain)),
+    optional!("histogram", |b, body, options| histogram::run(b, body, options.int_width)),
+    SIMPLIFY,
+    RANGES,
+    // From here on, a statement may be safe because of a check that does not mention its
+    // operands, so only harmless statements may leave a loop.
+    optional!("bounds", |b, body, _| bounds::run(b, body)),
+    SIMPLIFY,
+    optional!("fuse", |b, body, _| fuse::run(b, body)),
+    SIMPLIFY,
+    // After fusion, so that elements which never reach memory need not be packed.
+    Pass { name: "prob", optional: false, run: lower_probs },
+    SIMPLIFY,
+    optional!("hoist-pure", |b, body, _| hoist::run(b, body, Reach::Speculative)),
+    SIMPLIFY,
+    Pass { name: "schedule", optional: false, run: schedule_program },
+    SIMPLIFY,
+];
+
+fn flatten_program(builder: &mut Builder, _: &Options) {
+    each_function(builder, flatten::run);
+    for function in builder.functions.values_mut() {
+        function.signature = function.signature.flat_map(flatten::parts_of);
+    }
+}
+
+fn schedule_program(builder: &mut Builder, options: &Options) {
+    let mut ids = (0..).map(FunctionId::new);
+    each_function(builder, |builder, body| {
+        let threads = options.threads && ids.next() == builder.entry;
+        schedule::run(builder, body, &Options { threads, ..*options })
+    });
+}
+
+fn lower_probs(builder: &mut Builder, _: &Options) {
+    each_function(builder, prob::run);
+    prob::retype(builder);
+}
+
+/// The names by which [`run`] can be stopped. `lower` is the front end's output.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    itertools::Itertools::unique(["lower"].into_iter().chain(PIPELINE.iter().map(|pass| pass.name)))
+}
+
+/// Runs the pipeline to its end, or to the first pass of the name `last`.
+///
+/// Panics if verification is on and a pass breaks the rules of the IR.
+pub fn run(mut builder: Builder, options: &Options, last: Option<&str>) -> Program {
+    let check = |program: &Program, name: &str| {
+        if options.verify && let Err(problem) = verify(program) {
+            panic!("the IR is broken after `{name}` {problem}");
+        }
+    };
+    check(&builder, "lower");
+    let mut previous = "lower";
+    for pass in PIPELINE {
+        if last == Some(previous) {
+            break;
+        }
+        if options.optimise || !pass.optional {
+            (pass.run)(&mut builder, options);
+            check(&builder, pass.name);
+        }
+        previous = pass.name;
+    }
+    builder.program
+}

@@ -1,0 +1,69 @@
+//! Simplifies `if`.
+
+use super::Simplifier;
+use crate::passes::dead_code::retain_flagged;
+use crate::walk::{Substitution, VarSet};
+use crate::{Atom, Block, Build, If, Op, Prim, Stmt, Type, Var};
+
+impl Simplifier<'_> {
+    pub(super) fn branch(&mut self, mut results: Vec<Var>, mut branch: If) {
+        let condition = branch.condition;
+        if let Atom::Bool(truth) = condition {
+            let values = self.inline(if truth { branch.then } else { branch.otherwise }, &[]);
+            return self.replace(&results, &values);
+        }
+        branch.then = self.simplify_block(branch.then, Some((condition, true)));
+        branch.otherwise = self.simplify_block(branch.otherwise, Some((condition, false)));
+
+        // A result that neither side computes needs no branch.
+        let (then_vars, other_vars) = (own_vars(&branch.then), own_vars(&branch.otherwise));
+        let mut kept = Vec::new();
+        for (at, &result) in results.iter().enumerate() {
+            let (a, b) = (branch.then.results[at], branch.otherwise.results[at]);
+            let ty = self.ty(a);
+            let ready = !a.is_in(&then_vars) && !b.is_in(&other_vars);
+            // Selecting would move work from a rare path onto the usual one.
+            let selects = matches!(ty, Type::Scalar(_)) && (!branch.rare || branch.then.stmts.is_empty());
+            let lifted = ready && (a == b || selects);
+            if lifted {
+                let value = self.simplified_prim(Prim::Select, &[condition, a, b], ty);
+                self.replace(&[result], &[value]);
+            }
+            kept.push(!lifted);
+        }
+        retain_flagged(&mut results, 0, &kept);
+        retain_flagged(&mut branch.then.results, 0, &kept);
+        retain_flagged(&mut branch.otherwise.results, 0, &kept);
+        if let Some(stmt) = self.merge_with_previous(Stmt { results, op: Op::If(Box::new(branch)) }) {
+            self.share(stmt);
+        }
+    }
+
+    /// Continues the previous statement if it branches on the same condition. Otherwise gives the
+    /// statement back.
+    fn merge_with_previous(&mut self, stmt: Stmt) -> Option<Stmt> {
+        let (Some(Stmt { results, op: Op::If(first) }), Op::If(second)) =
+            (self.builder.current().last_mut(), &stmt.op)
+        else {
+            return Some(stmt);
+        };
+        if first.condition != second.condition {
+            return Some(stmt);
+        }
+        let Op::If(second) = stmt.op else { unreachable!("matched above") };
+        for (side, mut rest) in [(&mut first.then, second.then), (&mut first.otherwise, second.otherwise)] {
+            let forwarded: Substitution = results.iter().copied().zip(side.results.clone()).collect();
+            rest.substitute(&forwarded);
+            side.stmts.extend(rest.stmts);
+            side.results.extend(rest.results);
+        }
+        first.rare &= second.rare;
+        results.extend(stmt.results);
+        self.changed = true;
+        None
+    }
+}
+
+fn own_vars(block: &Block) -> VarSet {
+    block.stmts.iter().flat_map(|stmt| stmt.results.iter().copied()).collect()
+}

@@ -1,0 +1,370 @@
+//! The primitive operations, with their types and effects.
+
+use crate::{Atom, Effect, FailureId, FunctionId, Program, Scalar, TextId, Type};
+
+/// Operations on scalars work lane by lane on [`Type::Lanes`] too.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Prim {
+    /// On `Int`, the result must be known to fit.
+    Arith(Arith),
+    /// On `Int`; wraps around.
+    Wrapping(Arith),
+    /// On `Int`; fails on overflow and reports its operands. On lanes it takes a mask last.
+    Checked(Arith, FailureId),
+    /// On `Int` it truncates, and the divisor must be positive.
+    Div,
+    Neg,
+    Abs,
+    /// `if a < b { a } else { b }`
+    Min,
+    /// `if a > b { a } else { b }`
+    Max,
+    Less,
+    LessEqual,
+    Equal,
+    /// `0 <= index && index < size`, for a size that is not negative.
+    InBounds,
+    And,
+    Or,
+    Xor,
+    Not,
+    /// A `U64` shifted by a constant `Int`.
+    ShiftLeft,
+    ShiftRight,
+    /// How many binary digits a non-negative `Int` has.
+    BitLength,
+    Select,
+    /// Keeps the value, which the new type must be able to hold. To `Int` it truncates, and
+    /// between `Int` and `U64` it keeps the bits.
+    Convert(Scalar),
+    /// The `F64` with the bits of a `U64`.
+    FromBits,
+    Math(Math),
+    Prob(ProbOp),
+
+    /// Fails unless its first operand holds, and reports the others.
+    Check(FailureId),
+    /// An unspecified value of the result's type, for a path that does not use it.
+    Placeholder,
+
+    Array,
+    Length,
+    /// The index must be in bounds.
+    Index,
+    /// Array, start, length, which must be in bounds.
+    Slice,
+
+    Tuple,
+    Field(usize),
+    Inject(usize),
+    /// The case of a sum, as an `Int`.
+    Tag,
+    /// The sum must hold this case.
+    Payload(usize),
+
+    Call(FunctionId),
+    /// Calls the closure that is its first operand.
+    Apply,
+
+    Runtime(Runtime),
+    Memory(Memory),
+    Simd(Simd),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Arith {
+    Add,
+    Sub,
+    Mul,
+}
+
+/// The functions of C's `math.h` with these names, on `F64`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Math {
+    Exp,
+    Log,
+    Log1p,
+    Sqrt,
+    Floor,
+    Erf,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Tanh,
+    Asinh,
+    Acosh,
+    Atanh,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum ProbOp {
+    /// From `F64`.
+    Exp,
+    /// To `F64`.
+    Log,
+    /// To an `F64` power. Anything to the power 0 is 1.
+    Pow,
+    /// To `F64`. A value within its own rounding error of a whole number gives that number.
+    Floor,
+    /// The identity, with a hint to keep no logarithm apart from the value.
+    Settle,
+}
+
+/// What an executable asks of its runtime.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Runtime {
+    /// The integers, and the floats, of the command line's arguments in the order they were read.
+    ArgumentInts,
+    ArgumentFloats,
+    Seed,
+    WriteText(TextId),
+    WriteInt,
+    WriteFloat,
+    /// Writes e to the power of an `F64`, however large or small that is.
+    WriteExp,
+    CountRejection,
+    /// Calls a closure on each block number below a count, on any thread.
+    Parallel,
+    /// What `Op::Stream` becomes: calls a closure on the start and size of each batch. The second
+    /// operand is the least size that is worth a call.
+    Batches,
+}
+
+/// Arrays under construction. Only the scheduler makes these.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Memory {
+    /// An array of the given length, whose elements are yet to be stored.
+    Allocate,
+    Load,
+    Store,
+}
+
+/// Only the scheduler makes these. A mask is a lane of `Bool`s.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Simd {
+    LaneCount,
+    /// 0, 1, 2, ...
+    LaneNumbers,
+    Splat,
+    /// Lanes, lane number.
+    Extract,
+    /// Lanes, lane number, value.
+    Insert,
+    Any,
+    /// The number of the first lane of a mask that holds. One must.
+    First,
+    /// Array, first index, and a mask if not all lanes take part.
+    Load,
+    /// Array, first index, lanes, and a mask if not all lanes take part.
+    Store,
+    /// Array, lanes of indices.
+    Gather,
+}
+
+impl Math {
+    const NAMES: [(Math, &str); 18] = [
+        (Math::Exp, "exp"),
+        (Math::Log, "log"),
+        (Math::Log1p, "log1p"),
+        (Math::Sqrt, "sqrt"),
+        (Math::Floor, "floor"),
+        (Math::Erf, "erf"),
+        (Math::Sin, "sin"),
+        (Math::Cos, "cos"),
+        (Math::Tan, "tan"),
+        (Math::Asin, "asin"),
+        (Math::Acos, "acos"),
+        (Math::Atan, "atan"),
+        (Math::Sinh, "sinh"),
+        (Math::Cosh, "cosh"),
+        (Math::Tanh, "tanh"),
+        (Math::Asinh, "asinh"),
+        (Math::Acosh, "acosh"),
+        (Math::Atanh, "atanh"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Math::NAMES[self as usize].1
+    }
+
+    pub fn named(name: &str) -> Option<Math> {
+        Math::NAMES.iter().find(|(_, known)| *known == name).map(|(math, _)| *math)
+    }
+}
+
+impl Arith {
+    pub fn name(self) -> &'static str {
+        match self {
+            Arith::Add => "add",
+            Arith::Sub => "sub",
+            Arith::Mul => "mul",
+        }
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Arith::Add => "+",
+            Arith::Sub => "-",
+            Arith::Mul => "*",
+        }
+    }
+}
+
+impl Prim {
+    pub const ADD: Prim = Prim::Arith(Arith::Add);
+    pub const SUB: Prim = Prim::Arith(Arith::Sub);
+    pub const MUL: Prim = Prim::Arith(Arith::Mul);
+
+    pub fn effect(self, program: &Program, args: &[Atom]) -> Effect {
+        use Prim::*;
+        match self {
+            Arith(_) | Div | Neg | Abs if program.type_of(args[0]) == Type::INT => Effect::Guarded,
+            Convert(Scalar::Int) if program.type_of(args[0]) == Type::F64 => Effect::Guarded,
+            Index | Slice | Payload(_) => Effect::Guarded,
+            Simd(self::Simd::Load | self::Simd::Gather | self::Simd::First) => Effect::Guarded,
+            Checked(..) | Check(_) => Effect::MayFail,
+            Call(function) => program.functions[function].signature.effect,
+            Apply => program.type_of(args[0]).signature().map_or(Effect::Effectful, |s| s.effect),
+            Runtime(_) | Memory(_) | Simd(self::Simd::Store) => Effect::Effectful,
+            Arith(_) | Wrapping(_) | Div | Neg | Abs | Min | Max | Less | LessEqual | Equal
+            | InBounds | And | Or | Xor | Not | ShiftLeft | ShiftRight | BitLength | Select
+            | Convert(_) | FromBits | Math(_) | Prob(_) | Placeholder | Array | Length | Tuple
+            | Field(_) | Inject(_) | Tag | Simd(_) => Effect::Pure,
+        }
+    }
+
+    /// The same operation, whatever it would report on failing.
+    pub(crate) fn without_failure(self) -> Prim {
+        match self {
+            Prim::Checked(arith, _) => Prim::Checked(arith, FailureId::default()),
+            Prim::Check(_) => Prim::Check(FailureId::default()),
+            other => other,
+        }
+    }
+
+    /// The types of the results, or `None` if the operands do not fit. The operations whose
+    /// operands do not settle their type take it from `declared`.
+    pub fn result_types(
+        self,
+        program: &Program,
+        args: &[Type],
+        declared: Option<&Type>,
+    ) -> Option<Vec<Type>> {
+        let result = match (self, args) {
+            (Prim::Check(_), [Type::BOOL, reported @ ..]) => {
+                return reported.iter().all(|ty| [Type::INT, Type::F64].contains(ty)).then(Vec::new);
+            }
+            (Prim::Call(function), _) => {
+                let signature = &program.functions[function].signature;
+                return (signature.params == args).then(|| signature.results.clone());
+            }
+            (Prim::Apply, [Type::Function(signature), args @ ..]) => {
+                return (signature.params == args).then(|| signature.results.clone());
+            }
+            (Prim::Runtime(call), _) => return call.result_types(args),
+            (Prim::Simd(simd), _) => return simd.result_types(args),
+            (Prim::Memory(Memory::Store), [Type::Array(element), Type::INT, value]) => {
+                return (**element == *value).then(Vec::new);
+            }
+            (Prim::Memory(Memory::Allocate), [Type::INT]) | (Prim::Placeholder, []) => declared?,
+            (Prim::Array, _) if args.iter().all(|ty| declared.and_then(Type::element) == Some(ty)) => {
+                declared?
+            }
+            (Prim::Length, [Type::Array(_)]) | (Prim::Tag, [Type::Sum(_)]) => &Type::INT,
+            (Prim::Index | Prim::Memory(Memory::Load), [Type::Array(element), Type::INT]) => element,
+            (Prim::Slice, [array @ Type::Array(_), Type::INT, Type::INT]) => array,
+            (Prim::Tuple, _) => &Type::Tuple(args.into()),
+            (Prim::Field(at), [Type::Tuple(parts)]) | (Prim::Payload(at), [Type::Sum(parts)]) => {
+                parts.get(at)?
+            }
+            (Prim::Inject(case), [payload]) => {
+                declared.filter(|ty| matches!(ty, Type::Sum(all) if all.get(case) == Some(payload)))?
+            }
+            (Prim::ShiftLeft | Prim::ShiftRight, [bits, Type::INT]) => {
+                Some(bits).filter(|ty| ty.scalar() == Some(Scalar::U64))?
+            }
+            (Prim::Checked(..), [a @ Type::Lanes(Scalar::Int), b, MASK]) if a == b => a,
+            _ => {
+                let scalars: Vec<Scalar> = args.iter().map(Type::scalar).collect::<Option<_>>()?;
+                let result = self.scalar_result(&scalars)?;
+                match args.iter().filter(|ty| ty.is_lanes()).count() {
+                    0 => &Type::Scalar(result),
+                    lanes if lanes == args.len() => &Type::Lanes(result),
+                    _ => return None,
+                }
+            }
+        };
+        Some(vec![result.clone()])
+    }
+
+    fn scalar_result(self, args: &[Scalar]) -> Option<Scalar> {
+        use Scalar::{Bool, F64, Int, Prob, U64};
+        Some(match (self, args) {
+            (Prim::SUB, [Prob, Prob]) => return None,
+            (Prim::Arith(_), &[a @ (Int | U64 | F64 | Prob), b]) if a == b => a,
+            (Prim::Div | Prim::Min | Prim::Max, &[a @ (Int | F64 | Prob), b]) if a == b => a,
+            (Prim::Wrapping(_) | Prim::Checked(..), [Int, Int]) | (Prim::BitLength, [Int]) => Int,
+            (Prim::Neg | Prim::Abs, &[a @ (Int | F64)]) => a,
+            (Prim::Less | Prim::LessEqual, &[a @ (Int | F64 | Prob), b]) if a == b => Bool,
+            (Prim::Equal, &[a @ (Int | F64 | Prob), b]) if a == b => Bool,
+            (Prim::InBounds, [Int, Int]) | (Prim::Not, [Bool]) => Bool,
+            (Prim::And | Prim::Or | Prim::Xor, &[a @ (Bool | U64), b]) if a == b => a,
+            (Prim::Select, &[Bool, a, b]) if a == b => a,
+            (Prim::Convert(to), &[from]) => match (from, to) {
+                (Int, U64 | F64 | Prob) | (F64, Int | Prob) | (U64, Int) | (Prob, F64) => to,
+                _ => return None,
+            },
+            (Prim::FromBits, [U64]) | (Prim::Math(_), [F64]) => F64,
+            (Prim::Prob(ProbOp::Log | ProbOp::Floor), [Prob]) => F64,
+            (Prim::Prob(ProbOp::Exp), [F64])
+            | (Prim::Prob(ProbOp::Pow), [Prob, F64])
+            | (Prim::Prob(ProbOp::Settle), [Prob]) => Prob,
+            _ => return None,
+        })
+    }
+}
+
+const MASK: Type = Type::Lanes(Scalar::Bool);
+
+impl Runtime {
+    fn result_types(self, args: &[Type]) -> Option<Vec<Type>> {
+        Some(match (self, args) {
+            (Runtime::ArgumentInts, []) => vec![Type::array(Type::INT)],
+            (Runtime::ArgumentFloats, []) => vec![Type::array(Type::F64)],
+            (Runtime::Seed, []) => vec![Type::U64],
+            (Runtime::WriteText(_) | Runtime::CountRejection, [])
+            | (Runtime::WriteInt, [Type::INT])
+            | (Runtime::WriteFloat | Runtime::WriteExp, [Type::F64])
+            | (Runtime::Parallel | Runtime::Batches, [Type::Function(_), Type::INT]) => vec![],
+            _ => return None,
+        })
+    }
+}
+
+impl Simd {
+    fn result_types(self, args: &[Type]) -> Option<Vec<Type>> {
+        let result = match (self, args) {
+            (Simd::LaneCount, []) | (Simd::First, [MASK]) => Type::INT,
+            (Simd::LaneNumbers, []) => Type::Lanes(Scalar::Int),
+            (Simd::Splat, &[Type::Scalar(scalar)]) => Type::Lanes(scalar),
+            (Simd::Extract, &[Type::Lanes(scalar), Type::INT]) => Type::Scalar(scalar),
+            (Simd::Insert, &[Type::Lanes(a), Type::INT, Type::Scalar(b)]) if a == b => Type::Lanes(a),
+            (Simd::Any, [MASK]) => Type::BOOL,
+            (Simd::Load, [Type::Array(of), Type::INT] | [Type::Array(of), Type::INT, MASK])
+            | (Simd::Gather, [Type::Array(of), Type::Lanes(Scalar::Int)]) => {
+                Type::Lanes(of.scalar()?)
+            }
+            (Simd::Store, [Type::Array(of), Type::INT, Type::Lanes(scalar), mask @ ..]) => {
+                let fits = of.scalar() == Some(*scalar) && matches!(mask, [] | [MASK]);
+                return fits.then(Vec::new);
+            }
+            _ => return None,
+        };
+        Some(vec![result])
+    }
+}
