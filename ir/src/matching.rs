@@ -107,12 +107,16 @@ impl Match<'_> {
                 let values: Vec<Atom> =
                     (0..fields.len()).map(|at| b.prim(Prim::Field(at), &[value])).collect();
                 let rows = specialise(&rows, value, |pattern| match pattern {
-                    Pattern::Tuple(fields) => Some(values.iter().copied().zip(fields.clone()).collect()),
+                    Pattern::Tuple(fields) => {
+                        Some(values.iter().copied().zip(fields.clone()).collect())
+                    }
                     _ => None,
                 });
                 self.decide(b, rows, fallback)
             }
-            (Pattern::Case(..), Type::Sum(cases)) => self.cases(b, &rows, value, cases.len(), fallback),
+            (Pattern::Case(..), Type::Sum(cases)) => {
+                self.cases(b, &rows, value, cases.len(), fallback)
+            }
             _ => {
                 let side = |b: &mut B, truth: bool| {
                     let agrees = |pattern: &Pattern| {
@@ -138,7 +142,9 @@ impl Match<'_> {
         let enter = |b: &mut B| {
             let payload = b.prim(Prim::Payload(case), &[value]);
             let rows = specialise(rows, value, |pattern| match pattern {
-                Pattern::Case(wanted, inner) if *wanted == case => Some(vec![(payload, (**inner).clone())]),
+                Pattern::Case(wanted, inner) if *wanted == case => {
+                    Some(vec![(payload, (**inner).clone())])
+                }
                 _ => None,
             });
             self.decide(b, rows, fallback)

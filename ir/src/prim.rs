@@ -257,7 +257,10 @@ impl Prim {
     ) -> Option<Vec<Type>> {
         let result = match (self, args) {
             (Prim::Check(_), [Type::BOOL, reported @ ..]) => {
-                return reported.iter().all(|ty| [Type::INT, Type::F64].contains(ty)).then(Vec::new);
+                return reported
+                    .iter()
+                    .all(|ty| [Type::INT, Type::F64].contains(ty))
+                    .then(Vec::new);
             }
             (Prim::Call(function), _) => {
                 let signature = &program.functions[function].signature;
@@ -272,19 +275,22 @@ impl Prim {
                 return (**element == *value).then(Vec::new);
             }
             (Prim::Memory(Memory::Allocate), [Type::INT]) | (Prim::Placeholder, []) => declared?,
-            (Prim::Array, _) if args.iter().all(|ty| declared.and_then(Type::element) == Some(ty)) => {
+            (Prim::Array, _)
+                if args.iter().all(|ty| declared.and_then(Type::element) == Some(ty)) =>
+            {
                 declared?
             }
             (Prim::Length, [Type::Array(_)]) | (Prim::Tag, [Type::Sum(_)]) => &Type::INT,
-            (Prim::Index | Prim::Memory(Memory::Load), [Type::Array(element), Type::INT]) => element,
+            (Prim::Index | Prim::Memory(Memory::Load), [Type::Array(element), Type::INT]) => {
+                element
+            }
             (Prim::Slice, [array @ Type::Array(_), Type::INT, Type::INT]) => array,
             (Prim::Tuple, _) => &Type::Tuple(args.into()),
             (Prim::Field(at), [Type::Tuple(parts)]) | (Prim::Payload(at), [Type::Sum(parts)]) => {
                 parts.get(at)?
             }
-            (Prim::Inject(case), [payload]) => {
-                declared.filter(|ty| matches!(ty, Type::Sum(all) if all.get(case) == Some(payload)))?
-            }
+            (Prim::Inject(case), [payload]) => declared
+                .filter(|ty| matches!(ty, Type::Sum(all) if all.get(case) == Some(payload)))?,
             (Prim::ShiftLeft | Prim::ShiftRight, [bits, Type::INT]) => {
                 Some(bits).filter(|ty| ty.scalar() == Some(Scalar::U64))?
             }
@@ -353,7 +359,9 @@ impl Simd {
             (Simd::LaneNumbers, []) => Type::Lanes(Scalar::Int),
             (Simd::Splat, &[Type::Scalar(scalar)]) => Type::Lanes(scalar),
             (Simd::Extract, &[Type::Lanes(scalar), Type::INT]) => Type::Scalar(scalar),
-            (Simd::Insert, &[Type::Lanes(a), Type::INT, Type::Scalar(b)]) if a == b => Type::Lanes(a),
+            (Simd::Insert, &[Type::Lanes(a), Type::INT, Type::Scalar(b)]) if a == b => {
+                Type::Lanes(a)
+            }
             (Simd::Any, [MASK]) => Type::BOOL,
             (Simd::Load, [Type::Array(of), Type::INT] | [Type::Array(of), Type::INT, MASK])
             | (Simd::Gather, [Type::Array(of), Type::Lanes(Scalar::Int)]) => {

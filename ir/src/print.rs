@@ -142,7 +142,9 @@ impl Printer<'_, '_> {
         match output {
             Output::Collect => write!(self.out, " collect")?,
             Output::Reduce(_) => write!(self.out, " reduce")?,
-            Output::Histogram { bins, .. } => write!(self.out, " histogram {}", self.atoms(&[*bins]))?,
+            Output::Histogram { bins, .. } => {
+                write!(self.out, " histogram {}", self.atoms(&[*bins]))?
+            }
         }
         let Some(monoid) = output.monoid() else { return Ok(()) };
         write!(self.out, " ({}) ", self.atoms(&monoid.neutral))?;

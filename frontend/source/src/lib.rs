@@ -1,0 +1,12 @@
+//! What every front end shares: source files, spans and diagnostics.
+
+mod diagnostic;
+mod files;
+
+pub use diagnostic::{Diagnostic, Diagnostics, nearest_name};
+pub use files::{Loader, SourceFile, Sources, Span};
+
+/// Deeper programs are refused, which bounds the compiler's stack.
+pub const DEEPEST_NESTING: u32 = 10_000;
+/// In bytes.
+pub const LARGEST_SOURCE: usize = 256 << 20;

@@ -20,12 +20,19 @@ pub(super) fn borrows(stmt: &Stmt) -> bool {
 
 /// For each statement, the owned variables to release after it. One more entry, last, holds those
 /// that the block's results need.
-pub(super) fn releases(program: &Program, block: &Block, owned_params: &[Var], deferred: &VarSet) -> Vec<Vec<Var>> {
+pub(super) fn releases(
+    program: &Program,
+    block: &Block,
+    owned_params: &[Var],
+    deferred: &VarSet,
+) -> Vec<Vec<Var>> {
     let is_managed = |var: &&Var| program.vars[**var].ty.is_managed();
     let mut releases = vec![Vec::new(); block.stmts.len() + 1];
     let created = block.stmts.iter().enumerate().filter(|(_, stmt)| !borrows(stmt));
-    let created = created.flat_map(|(at, stmt)| stmt.results.iter().filter(is_managed).map(move |var| (at, *var)));
-    let owned: Vec<(usize, Var)> = owned_params.iter().filter(is_managed).map(|&var| (0, var)).chain(created).collect();
+    let created = created
+        .flat_map(|(at, stmt)| stmt.results.iter().filter(is_managed).map(move |var| (at, *var)));
+    let owned: Vec<(usize, Var)> =
+        owned_params.iter().filter(is_managed).map(|&var| (0, var)).chain(created).collect();
     if owned.is_empty() {
         return releases;
     }
@@ -34,7 +41,14 @@ pub(super) fn releases(program: &Program, block: &Block, owned_params: &[Var], d
     for (at, stmt) in block.stmts.iter().enumerate().rev() {
         // A borrower, or an expression that is computed at its use, keeps its operands alive.
         let outlasts = |var: &&Var| deferred.contains(var) || borrows(stmt) && is_managed(var);
-        let until = stmt.results.iter().filter(outlasts).filter_map(|var| last_use.get(var)).max().copied().unwrap_or(at);
+        let until = stmt
+            .results
+            .iter()
+            .filter(outlasts)
+            .filter_map(|var| last_use.get(var))
+            .max()
+            .copied()
+            .unwrap_or(at);
         stmt.op.for_uses(&mut |var| {
             let last = last_use.entry(var).or_insert(until);
             *last = until.max(*last);

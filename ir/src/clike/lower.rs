@@ -56,7 +56,13 @@ fn mentions(expr: &Expr, vars: &[Var]) -> bool {
 impl Lowering<'_> {
     fn function(&mut self, name: String, captures: Option<Vec<Var>>, block: &Block) -> Function {
         let (params, results) = (block.params.clone(), self.program.types_of(&block.results));
-        Function { name, captures, params, results, body: self.block(block, &[], Destination::Return) }
+        Function {
+            name,
+            captures,
+            params,
+            results,
+            body: self.block(block, &[], Destination::Return),
+        }
     }
 
     fn expr(&self, atom: Atom) -> Expr {
@@ -69,11 +75,18 @@ impl Lowering<'_> {
 
     /// The atom's value, with a reference of its own.
     fn kept(&self, atom: Atom, out: &mut Vec<Stmt>) -> Expr {
-        out.extend(atom.var().filter(|&var| self.program.vars[var].ty.is_managed()).map(Stmt::Retain));
+        out.extend(
+            atom.var().filter(|&var| self.program.vars[var].ty.is_managed()).map(Stmt::Retain),
+        );
         self.expr(atom)
     }
 
-    fn block(&mut self, block: &Block, owned_params: &[Var], destination: Destination) -> Vec<Stmt> {
+    fn block(
+        &mut self,
+        block: &Block,
+        owned_params: &[Var],
+        destination: Destination,
+    ) -> Vec<Stmt> {
         let mut out = Vec::new();
         let mut releases = lifetimes::releases(self.program, block, owned_params, &self.deferred);
         let mut remaining = releases.pop().expect("the last entry is for the results");
@@ -85,14 +98,18 @@ impl Lowering<'_> {
         let targets = if let Destination::Assign(targets) = destination { targets } else { &[] };
         let mut values = Vec::new();
         for &atom in &block.results {
-            let moved = remaining.iter().position(|&var| atom == var.into()).map(|at| remaining.remove(at));
+            let moved =
+                remaining.iter().position(|&var| atom == var.into()).map(|at| remaining.remove(at));
             values.push(if moved.is_some() { self.expr(atom) } else { self.kept(atom, &mut out) });
         }
         // A value that reads what is about to be released or overwritten is computed first.
         for (at, value) in values.iter_mut().enumerate() {
             if mentions(value, &targets[..at.min(targets.len())]) || !remaining.is_empty() {
                 let early = self.program.new_var(self.program.type_of(block.results[at]));
-                out.push(Stmt::Declare(early, Some(std::mem::replace(value, Expr::Atom(early.into())))));
+                out.push(Stmt::Declare(
+                    early,
+                    Some(std::mem::replace(value, Expr::Atom(early.into()))),
+                ));
             }
         }
         out.extend(remaining.into_iter().map(Stmt::Release));
@@ -101,7 +118,13 @@ impl Lowering<'_> {
             Destination::Return => out.push(Stmt::Return(values)),
             Destination::Assign(targets) => {
                 let changes = |(target, value): &(&Var, Expr)| !matches!(value, Expr::Atom(Atom::Var(var)) if var == *target);
-                out.extend(targets.iter().zip(values).filter(changes).map(|(&target, value)| Stmt::Assign(target, value)));
+                out.extend(
+                    targets
+                        .iter()
+                        .zip(values)
+                        .filter(changes)
+                        .map(|(&target, value)| Stmt::Assign(target, value)),
+                );
             }
         }
         out
@@ -113,8 +136,14 @@ impl Lowering<'_> {
             Op::If(branch) => {
                 out.extend(stmt.results.iter().map(|&result| Stmt::Declare(result, None)));
                 let then = self.block(&branch.then, &[], Destination::Assign(&stmt.results));
-                let otherwise = self.block(&branch.otherwise, &[], Destination::Assign(&stmt.results));
-                out.push(Stmt::If { condition: self.expr(branch.condition), rare: branch.rare, then, otherwise });
+                let otherwise =
+                    self.block(&branch.otherwise, &[], Destination::Assign(&stmt.results));
+                out.push(Stmt::If {
+                    condition: self.expr(branch.condition),
+                    rare: branch.rare,
+                    then,
+                    otherwise,
+                });
             }
             Op::For(each) => {
                 let state = &each.body.params[1..];
@@ -128,17 +157,29 @@ impl Lowering<'_> {
                 self.program.suggest_name(again.into(), "again");
                 self.start_loop(state, &repeat.state, &stmt.results, out);
                 out.push(Stmt::Declare(again, None));
-                let body = self.block(&repeat.body, state, Destination::Assign(&[&[again], state.as_slice()].concat()));
+                let body = self.block(
+                    &repeat.body,
+                    state,
+                    Destination::Assign(&[&[again], state.as_slice()].concat()),
+                );
                 out.push(Stmt::DoWhile { body, again });
                 self.end_loop(state, &stmt.results, out);
             }
             Op::Lambda(body) => {
                 let result = stmt.results[0];
-                let captures: Vec<Var> = body.free_vars().into_iter().filter(|var| !self.deferred.contains(var)).collect();
+                let captures: Vec<Var> = body
+                    .free_vars()
+                    .into_iter()
+                    .filter(|var| !self.deferred.contains(var))
+                    .collect();
                 captures.iter().for_each(|&capture| _ = self.kept(capture.into(), out));
-                let name = self.program.vars[result].name.as_deref().unwrap_or("closure").to_owned();
+                let name =
+                    self.program.vars[result].name.as_deref().unwrap_or("closure").to_owned();
                 let function = self.function(name, Some(captures), body);
-                out.push(Stmt::Closure { result, function: self.first_closure + self.closures.len() });
+                out.push(Stmt::Closure {
+                    result,
+                    function: self.first_closure + self.closures.len(),
+                });
                 self.closures.push(function);
             }
             Op::Stream(_) => unreachable!("the scheduler removes streams"),
@@ -165,29 +206,52 @@ impl Lowering<'_> {
         let operand = subject.map_or(Type::INT, |atom| self.program.type_of(atom));
         match (prim, args) {
             (Prim::Call(function), _) => {
-                out.push(Stmt::Call { results, callee: Callee::Function(function.index()), args: self.exprs(args) });
+                out.push(Stmt::Call {
+                    results,
+                    callee: Callee::Function(function.index()),
+                    args: self.exprs(args),
+                });
             }
             (Prim::Apply, [Atom::Var(closure), args @ ..]) => {
-                out.push(Stmt::Call { results, callee: Callee::Closure(*closure), args: self.exprs(args) });
+                out.push(Stmt::Call {
+                    results,
+                    callee: Callee::Closure(*closure),
+                    args: self.exprs(args),
+                });
             }
-            (Prim::Check(failure), [Atom::Bool(false), reported @ ..]) => out.push(Stmt::Fail(failure, self.exprs(reported))),
+            (Prim::Check(failure), [Atom::Bool(false), reported @ ..]) => {
+                out.push(Stmt::Fail(failure, self.exprs(reported)))
+            }
             (Prim::Check(failure), [holds, reported @ ..]) => {
-                let condition = Expr::Prim { prim: Prim::Not, operand, args: vec![self.expr(*holds)] };
+                let condition =
+                    Expr::Prim { prim: Prim::Not, operand, args: vec![self.expr(*holds)] };
                 let then = vec![Stmt::Fail(failure, self.exprs(reported))];
                 out.push(Stmt::If { condition, rare: true, then, otherwise: vec![] });
             }
-            (Prim::Memory(Memory::Store), &[array, index, value]) => self.store(array, index, value, out),
+            (Prim::Memory(Memory::Store), &[array, index, value]) => {
+                self.store(array, index, value, out)
+            }
             (Prim::Array, _) if lifetimes::borrows(stmt) => {
-                let (table, _) = self.tables.insert_full((self.program.type_of(results[0].into()), args.to_vec()));
+                let (table, _) = self
+                    .tables
+                    .insert_full((self.program.type_of(results[0].into()), args.to_vec()));
                 out.push(Stmt::Declare(results[0], Some(Expr::Table(table))));
             }
             (Prim::Array, _) => {
                 let array = results[0].into();
                 let callee = Callee::Prim(Prim::Memory(Memory::Allocate), Type::INT);
-                out.push(Stmt::Call { results, callee, args: vec![Expr::Atom(Atom::Int(args.len() as i64))] });
-                (0..).zip(args).for_each(|(at, &element)| self.store(array, Atom::Int(at), element, out));
+                out.push(Stmt::Call {
+                    results,
+                    callee,
+                    args: vec![Expr::Atom(Atom::Int(args.len() as i64))],
+                });
+                (0..)
+                    .zip(args)
+                    .for_each(|(at, &element)| self.store(array, Atom::Int(at), element, out));
             }
-            _ if prim.effect(self.program, args) <= Effect::Guarded || prim == Prim::Memory(Memory::Load) => {
+            _ if prim.effect(self.program, args) <= Effect::Guarded
+                || prim == Prim::Memory(Memory::Load) =>
+            {
                 let expr = Expr::Prim { prim, operand, args: self.exprs(args) };
                 if self.deferred.contains(&results[0]) {
                     self.trees.insert(results[0], expr);
@@ -195,7 +259,11 @@ impl Lowering<'_> {
                     out.push(Stmt::Declare(results[0], Some(expr)));
                 }
             }
-            _ => out.push(Stmt::Call { results, callee: Callee::Prim(prim, operand), args: self.exprs(args) }),
+            _ => out.push(Stmt::Call {
+                results,
+                callee: Callee::Prim(prim, operand),
+                args: self.exprs(args),
+            }),
         }
     }
 

@@ -30,7 +30,11 @@ pub enum Expr {
     /// An entry of [`Unit::tables`].
     Table(usize),
     /// `operand` is the type of the first operand, or of the result if there is none.
-    Prim { prim: Prim, operand: Type, args: Vec<Expr> },
+    Prim {
+        prim: Prim,
+        operand: Type,
+        args: Vec<Expr>,
+    },
 }
 
 pub enum Callee {
@@ -44,16 +48,39 @@ pub enum Stmt {
     Declare(Var, Option<Expr>),
     Assign(Var, Expr),
     /// Declares its results, which the caller owns. The callee borrows the arguments.
-    Call { results: Vec<Var>, callee: Callee, args: Vec<Expr> },
+    Call {
+        results: Vec<Var>,
+        callee: Callee,
+        args: Vec<Expr>,
+    },
     /// Declares a closure, which takes over one reference to each of its captures.
-    Closure { result: Var, function: usize },
+    Closure {
+        result: Var,
+        function: usize,
+    },
     /// The array takes over one reference to the value.
-    Store { array: Expr, index: Expr, value: Expr },
+    Store {
+        array: Expr,
+        index: Expr,
+        value: Expr,
+    },
     Fail(FailureId, Vec<Expr>),
     Retain(Var),
     Release(Var),
-    If { condition: Expr, rare: bool, then: Vec<Stmt>, otherwise: Vec<Stmt> },
-    For { index: Var, count: Atom, body: Vec<Stmt> },
-    DoWhile { body: Vec<Stmt>, again: Var },
+    If {
+        condition: Expr,
+        rare: bool,
+        then: Vec<Stmt>,
+        otherwise: Vec<Stmt>,
+    },
+    For {
+        index: Var,
+        count: Atom,
+        body: Vec<Stmt>,
+    },
+    DoWhile {
+        body: Vec<Stmt>,
+        again: Var,
+    },
     Return(Vec<Expr>),
 }

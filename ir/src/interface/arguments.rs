@@ -20,7 +20,9 @@ impl Shape {
             Shape::Real => "r".to_owned(),
             Shape::Prob => "p".to_owned(),
             Shape::Array(element) => format!("a{}", element.descriptor()),
-            Shape::Tuple(fields) => format!("({})", fields.iter().map(Shape::descriptor).collect::<String>()),
+            Shape::Tuple(fields) => {
+                format!("({})", fields.iter().map(Shape::descriptor).collect::<String>())
+            }
             Shape::Sum(cases) => {
                 let cases = cases.iter().map(|case| match &case.payload {
                     Some(payload) => format!("{}:{}", case.name, payload.descriptor()),
@@ -47,7 +49,8 @@ pub(super) fn decode(builder: &mut Builder, parameters: &[Parameter]) -> Vec<Ato
     if parameters.is_empty() {
         return vec![];
     }
-    let tapes = [Runtime::ArgumentInts, Runtime::ArgumentFloats].map(|tape| builder.prim(Prim::Runtime(tape), &[]));
+    let tapes = [Runtime::ArgumentInts, Runtime::ArgumentFloats]
+        .map(|tape| builder.prim(Prim::Runtime(tape), &[]));
     let mut reader = Reader { tapes, at: [Atom::Int(0); 2] };
     let read = |parameter: &Parameter| {
         let value = reader.read(builder, &parameter.shape);
@@ -89,14 +92,18 @@ impl Reader {
             }
             Shape::Array(element) => self.read_array(builder, element),
             Shape::Tuple(fields) => {
-                let fields: Vec<Atom> = fields.iter().map(|field| self.read(builder, field)).collect();
+                let fields: Vec<Atom> =
+                    fields.iter().map(|field| self.read(builder, field)).collect();
                 builder.prim(Prim::Tuple, &fields)
             }
             Shape::Sum(cases) => {
                 let tag = self.next(builder, INTS);
                 let results = by_case(builder, tag, cases.len(), &|builder, case| {
                     let mut reader = *self;
-                    let payload = reader.read(builder, cases[case].payload.as_ref().unwrap_or(&Shape::Tuple(vec![])));
+                    let payload = reader.read(
+                        builder,
+                        cases[case].payload.as_ref().unwrap_or(&Shape::Tuple(vec![])),
+                    );
                     let value = builder.typed_prim(Prim::Inject(case), &[payload], shape.ty());
                     vec![reader.at[INTS], reader.at[FLOATS], value]
                 });

@@ -45,7 +45,9 @@ pub enum Kind {
     Value,
     /// The entry gives a closure from a random key to whether the draw is accepted, its weight and
     /// its value. Without `weighted`, every weight is 1.
-    Sampler { weighted: bool },
+    Sampler {
+        weighted: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -69,14 +71,17 @@ impl Shape {
     }
 
     fn type_with(&self, prob: &Type) -> Type {
-        let payload = |case: &Case| case.payload.as_ref().map_or(Type::unit(), |shape| shape.type_with(prob));
+        let payload =
+            |case: &Case| case.payload.as_ref().map_or(Type::unit(), |shape| shape.type_with(prob));
         match self {
             Shape::Bool => Type::BOOL,
             Shape::Nat | Shape::Int => Type::INT,
             Shape::Real => Type::F64,
             Shape::Prob => prob.clone(),
             Shape::Array(element) => Type::array(element.type_with(prob)),
-            Shape::Tuple(fields) => Type::Tuple(fields.iter().map(|field| field.type_with(prob)).collect()),
+            Shape::Tuple(fields) => {
+                Type::Tuple(fields.iter().map(|field| field.type_with(prob)).collect())
+            }
             Shape::Sum(cases) => Type::Sum(cases.iter().map(payload).collect()),
             Shape::Opaque(_, ty) => ty.clone(),
         }
@@ -88,7 +93,12 @@ impl Shape {
             Shape::Array(element) => vec![element],
             Shape::Tuple(fields) => fields.iter().collect(),
             Shape::Sum(cases) => cases.iter().filter_map(|case| case.payload.as_ref()).collect(),
-            Shape::Bool | Shape::Nat | Shape::Int | Shape::Real | Shape::Prob | Shape::Opaque(..) => vec![],
+            Shape::Bool
+            | Shape::Nat
+            | Shape::Int
+            | Shape::Real
+            | Shape::Prob
+            | Shape::Opaque(..) => vec![],
         }
     }
 
@@ -105,8 +115,16 @@ fn by_case(
     on_case: &impl Fn(&mut Builder, usize) -> Vec<Atom>,
 ) -> Vec<Atom> {
     let last = count - 1;
-    let is_last = if last == 0 { Atom::Bool(true) } else { builder.prim(Prim::Equal, &[tag, Atom::Int(last as i64)]) };
-    builder.if_else(is_last, |builder| on_case(builder, last), |builder| by_case(builder, tag, last, on_case))
+    let is_last = if last == 0 {
+        Atom::Bool(true)
+    } else {
+        builder.prim(Prim::Equal, &[tag, Atom::Int(last as i64)])
+    };
+    builder.if_else(
+        is_last,
+        |builder| on_case(builder, last),
+        |builder| by_case(builder, tag, last, on_case),
+    )
 }
 
 /// Draw `number` of the run that `seed` names.
@@ -141,7 +159,8 @@ pub fn executable(entry: Entry, style: PrintStyle) -> Builder {
 /// of the draw, and gives whether it is accepted and its log weight before its value.
 pub fn function(entry: Entry) -> Builder {
     let Entry { mut builder, body, interface } = entry;
-    let mut params: Vec<Type> = interface.parameters.iter().map(|p| p.shape.type_with(&Type::F64)).collect();
+    let mut params: Vec<Type> =
+        interface.parameters.iter().map(|p| p.shape.type_with(&Type::F64)).collect();
     if interface.kind != Kind::Value {
         params.extend([Type::U64, Type::INT]);
     }
@@ -187,7 +206,11 @@ fn map_probs(builder: &mut Builder, shape: &Shape, value: Atom, op: ProbOp) -> A
             builder.prim(Prim::Tuple, &fields)
         }
         Shape::Sum(cases) => {
-            let ty = shape.type_with(&Type::Scalar(if op == ProbOp::Exp { Scalar::Prob } else { Scalar::F64 }));
+            let ty = shape.type_with(&Type::Scalar(if op == ProbOp::Exp {
+                Scalar::Prob
+            } else {
+                Scalar::F64
+            }));
             let tag = builder.prim(Prim::Tag, &[value]);
             by_case(builder, tag, cases.len(), &|builder, case| {
                 let mut payload = builder.prim(Prim::Payload(case), &[value]);

@@ -13,13 +13,19 @@ pub struct PrintStyle {
 
 /// Adds a function that prints the result, or one draw, as a line. One call is all that the
 /// sampling loop does besides drawing, so the draws can run in lanes and still appear in order.
-pub(super) fn line_printer(builder: &mut Builder, interface: &Interface, style: PrintStyle) -> FunctionId {
+pub(super) fn line_printer(
+    builder: &mut Builder,
+    interface: &Interface,
+    style: PrintStyle,
+) -> FunctionId {
     let line = |builder: &mut Builder, value: Atom| {
         write(builder, &interface.result, value, style);
         text(builder, "\n")
     };
     let body = match interface.kind {
-        Kind::Value => builder.block(&[interface.result.ty()], |builder, args| line(builder, args[0])),
+        Kind::Value => {
+            builder.block(&[interface.result.ty()], |builder, args| line(builder, args[0]))
+        }
         Kind::Sampler { weighted } => {
             let shows_weight = style.weights.unwrap_or(weighted);
             let mut params = vec![Type::BOOL, interface.result.ty()];
@@ -32,7 +38,9 @@ pub(super) fn line_printer(builder: &mut Builder, interface: &Interface, style: 
                     }
                     line(builder, args[1])
                 };
-                builder.if_else(args[0], accepted, |builder| runtime(builder, Runtime::CountRejection, &[]))
+                builder.if_else(args[0], accepted, |builder| {
+                    runtime(builder, Runtime::CountRejection, &[])
+                })
             })
         }
     };
@@ -85,7 +93,9 @@ fn write(builder: &mut Builder, shape: &Shape, value: Atom, style: PrintStyle) -
         Shape::Sum(cases) => {
             let tag = builder.prim(Prim::Tag, &[value]);
             by_case(builder, tag, cases.len(), &|builder, case| {
-                let Some(shape) = &cases[case].payload else { return text(builder, cases[case].name) };
+                let Some(shape) = &cases[case].payload else {
+                    return text(builder, cases[case].name);
+                };
                 text(builder, &format!("{}(", cases[case].name));
                 let payload = builder.prim(Prim::Payload(case), &[value]);
                 write(builder, shape, payload, style);

@@ -88,7 +88,10 @@ impl<'a> Expander<'a> {
                 "checked_mul" => vec![self.checked(Arith::Mul, args[0], args[1], self.position())],
                 _ => {
                     let prim = builtin(name);
-                    self.prims(prim.unwrap_or_else(|| panic!("`{name}` is not in the library")), args)
+                    self.prims(
+                        prim.unwrap_or_else(|| panic!("`{name}` is not in the library")),
+                        args,
+                    )
                 }
             };
         };
@@ -106,12 +109,22 @@ impl<'a> Expander<'a> {
         self.prims(Prim::Call(function), args)
     }
 
-    fn expand(&mut self, definition: &Definition, args: &[Atom], position: Option<&Position>) -> Vec<Atom> {
+    fn expand(
+        &mut self,
+        definition: &Definition,
+        args: &[Atom],
+        position: Option<&Position>,
+    ) -> Vec<Atom> {
         let mut callee = Expander {
             builder: self.builder,
             definitions: self.definitions,
             position,
-            locals: definition.params.iter().map(|(name, _)| *name).zip(args.iter().copied()).collect(),
+            locals: definition
+                .params
+                .iter()
+                .map(|(name, _)| *name)
+                .zip(args.iter().copied())
+                .collect(),
         };
         let results = callee.values(&definition.body);
         let types = self.builder.types_of(&results);
@@ -127,7 +140,12 @@ impl<'a> Expander<'a> {
     }
 
     /// Expands `body` with the names bound.
-    fn scoped(&mut self, names: impl IntoIterator<Item = Name>, values: &[Atom], body: &Expr) -> Vec<Atom> {
+    fn scoped(
+        &mut self,
+        names: impl IntoIterator<Item = Name>,
+        values: &[Atom],
+        body: &Expr,
+    ) -> Vec<Atom> {
         let outer = self.locals.len();
         self.bind(names, values);
         let results = self.values(body);
@@ -225,8 +243,10 @@ mod tests {
         let mut builder = Builder::default();
         DEFINITIONS.with(|definitions| {
             for (name, definition) in definitions.iter() {
-                let params: Vec<Type> = definition.params.iter().map(|(_, ty)| ty.clone()).collect();
-                let body = builder.block(&params, |b, args| b.library_at(&"here".into(), name, args));
+                let params: Vec<Type> =
+                    definition.params.iter().map(|(_, ty)| ty.clone()).collect();
+                let body =
+                    builder.block(&params, |b, args| b.library_at(&"here".into(), name, args));
                 builder.add_function(name, body);
             }
         });

@@ -101,7 +101,9 @@ fn ty<I: Tokens>() -> Rule<I, Type> {
         let ty: Rule<I, Type> = ty.boxed();
         let function = word("fn").ignore_then(list("(", ty.clone(), ")")).then_ignore(symbol("->"));
         choice((
-            name().try_map(|name, span| super::scalar_named(name).ok_or(Cheap::new(span))).map(Type::Scalar),
+            name()
+                .try_map(|name, span| super::scalar_named(name).ok_or(Cheap::new(span)))
+                .map(Type::Scalar),
             ty.clone().delimited_by(symbol("["), symbol("]")).map(Type::array),
             function.then(one_or_list(ty)).map(|(params, results)| Type::function(params, results)),
         ))
@@ -118,13 +120,21 @@ fn definitions<I: Tokens>() -> Rule<I, Vec<Definition>> {
         .then(list("(", parameter(), ")"))
         .then(symbol("->").ignore_then(one_or_list(ty())))
         .then(block(expr()))
-        .map(|((((outline, name), params), results), body)| {
-            Definition { name, outline: outline.is_some(), params, results, body }
+        .map(|((((outline, name), params), results), body)| Definition {
+            name,
+            outline: outline.is_some(),
+            params,
+            results,
+            body,
         });
     let constant = (word("const").ignore_then(parameter()))
         .then(expr().delimited_by(symbol("="), symbol(";")))
-        .map(|((name, ty), body)| {
-            Definition { name, outline: false, params: vec![], results: vec![ty], body }
+        .map(|((name, ty), body)| Definition {
+            name,
+            outline: false,
+            params: vec![],
+            results: vec![ty],
+            body,
         });
     function.or(constant).repeated().collect().boxed()
 }
@@ -153,13 +163,19 @@ fn term<I: Tokens>(expr: Rule<I, Expr>) -> Rule<I, Expr> {
     let branch = (word("if").ignore_then(word("rare").or_not()).then(inner.clone()))
         .then(body.clone())
         .then(word("else").ignore_then(inner.clone()))
-        .map(|(((rare, condition), then), otherwise)| {
-            Expr::If { rare: rare.is_some(), condition, then, otherwise }
+        .map(|(((rare, condition), then), otherwise)| Expr::If {
+            rare: rare.is_some(),
+            condition,
+            then,
+            otherwise,
         });
     let each = (word("for").ignore_then(range.clone()).then(state.clone().or_not()))
         .then(body.clone())
-        .map(|(((index, count), state), body)| {
-            Expr::For { index, count, state: state.unwrap_or_default(), body }
+        .map(|(((index, count), state), body)| Expr::For {
+            index,
+            count,
+            state: state.unwrap_or_default(),
+            body,
         });
     let sum = (word("sum").ignore_then(range).then(body.clone()))
         .map(|((index, count), term)| Expr::Sum { index, count, term });
@@ -178,7 +194,9 @@ fn term<I: Tokens>(expr: Rule<I, Expr>) -> Rule<I, Expr> {
         named.boxed(),
         list("(", expr.clone(), ")").map(Expr::Values).boxed(),
         list("[", expr.clone(), "]").map(Expr::Array).boxed(),
-        (list("|", parameter(), "|").then(inner)).map(|(params, body)| Expr::Lambda(params, body)).boxed(),
+        (list("|", parameter(), "|").then(inner))
+            .map(|(params, body)| Expr::Lambda(params, body))
+            .boxed(),
         block(expr),
     ))
     .boxed()
@@ -188,14 +206,18 @@ fn expr<I: Tokens>() -> Rule<I, Expr> {
     let operators = |table: &'static [(Name, Prim)]| {
         choice(table.iter().map(|&(text, prim)| symbol::<I>(text).to(prim)).collect::<Vec<_>>())
     };
-    let binary = |level, table| infix(left(level), operators(table), |a, prim, b, _| Expr::Prim(prim, vec![a, b]));
+    let binary = |level, table| {
+        infix(left(level), operators(table), |a, prim, b, _| Expr::Prim(prim, vec![a, b]))
+    };
     recursive(|expr| {
         let expr: Rule<I, Expr> = expr.boxed();
         let index = expr.clone().delimited_by(symbol("["), symbol("]"));
         let mirrored = operators(&[(">", Prim::Less), (">=", Prim::LessEqual)]);
         term(expr).pratt((
             postfix(9, index, |array, index, _| Expr::Prim(Prim::Index, vec![array, index])),
-            prefix(8, operators(&[("-", Prim::Neg), ("!", Prim::Not)]), |prim, a, _| Expr::Prim(prim, vec![a])),
+            prefix(8, operators(&[("-", Prim::Neg), ("!", Prim::Not)]), |prim, a, _| {
+                Expr::Prim(prim, vec![a])
+            }),
             binary(7, &[("*", Prim::MUL), ("/", Prim::Div)]),
             binary(6, &[("+", Prim::ADD), ("-", Prim::SUB)]),
             binary(5, &[("<<", Prim::ShiftLeft), (">>", Prim::ShiftRight)]),

@@ -26,13 +26,20 @@ fn is_number(atom: Atom, value: u8) -> bool {
 fn exact_reciprocal(atom: Atom) -> Option<Atom> {
     let Atom::F64(value) = atom else { return None };
     let reciprocal = value.get().recip();
-    let exact = value.get().is_normal() && reciprocal.is_normal() && reciprocal.to_bits() << 12 == 0;
+    let exact =
+        value.get().is_normal() && reciprocal.is_normal() && reciprocal.to_bits() << 12 == 0;
     (exact && value.get().to_bits() << 12 == 0).then_some(Atom::f64(reciprocal))
 }
 
-pub(super) fn rewrite(program: &Program, known: &Definitions, prim: Prim, args: &[Atom]) -> Option<Rewrite> {
+pub(super) fn rewrite(
+    program: &Program,
+    known: &Definitions,
+    prim: Prim,
+    args: &[Atom],
+) -> Option<Rewrite> {
     use Atom::{Bool, Int};
-    let definition = |atom: Atom| known.get(&atom.var()?).map(|(prim, args)| (*prim, args.as_slice()));
+    let definition =
+        |atom: Atom| known.get(&atom.var()?).map(|(prim, args)| (*prim, args.as_slice()));
     let is = |atom: Atom, ty: Type| program.type_of(atom) == ty;
     let value = |atom: Atom| Some(Rewrite::Value(atom));
     let other = |prim: Prim, args: &[Atom]| Some(Rewrite::Prim(prim, args.to_vec()));
@@ -69,7 +76,9 @@ pub(super) fn rewrite(program: &Program, known: &Definitions, prim: Prim, args: 
         (Prim::Select, &[test, Bool(false), Bool(true)]) => other(Prim::Not, &[test]),
         (Prim::Select, &[test, a, b]) => match (definition(test), definition(a), definition(b)) {
             (Some((Prim::Not, &[test])), ..) => other(Prim::Select, &[test, b, a]),
-            (_, Some((Prim::Select, &[same, a, _])), _) if same == test => other(prim, &[test, a, b]),
+            (_, Some((Prim::Select, &[same, a, _])), _) if same == test => {
+                other(prim, &[test, a, b])
+            }
             (.., Some((Prim::Select, &[same, _, b]))) if same == test => other(prim, &[test, a, b]),
             _ => None,
         },
@@ -92,7 +101,9 @@ pub(super) fn rewrite(program: &Program, known: &Definitions, prim: Prim, args: 
             (Prim::Length, (Prim::Array, elements)) => value(Int(elements.len() as i64)),
             (Prim::Length, (Prim::Slice, &[_, _, length])) => value(length),
             (Prim::Prob(ProbOp::Log), (Prim::Prob(ProbOp::Exp), &[a])) => value(a),
-            (Prim::Convert(Scalar::F64), (Prim::Prob(ProbOp::Exp), &[a])) => other(Prim::Math(Math::Exp), &[a]),
+            (Prim::Convert(Scalar::F64), (Prim::Prob(ProbOp::Exp), &[a])) => {
+                other(Prim::Math(Math::Exp), &[a])
+            }
             (Prim::Convert(Scalar::F64), (Prim::Convert(Scalar::Prob), &[a])) => {
                 if is(a, Type::F64) { value(a) } else { other(prim, &[a]) }
             }

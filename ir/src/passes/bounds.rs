@@ -45,7 +45,8 @@ fn hoist_checks(builder: &mut Builder, each: &mut For) {
 /// Where the loop's own index runs past the end of an array, the first bad index is the size.
 fn report_first_fault(index: Var, checks: &[Stmt], original: &Stmt, args: &mut [Atom]) {
     let Some((_, [Atom::Var(test), reported @ ..])) = original.as_prim() else { return };
-    let is_test = |stmt: &Stmt| stmt.results == [*test] && stmt.as_prim() == Some((Prim::InBounds, reported));
+    let is_test =
+        |stmt: &Stmt| stmt.results == [*test] && stmt.as_prim() == Some((Prim::InBounds, reported));
     if reported.first() == Some(&index.into()) && checks.iter().any(is_test) {
         args[1] = args[2];
     }
@@ -65,21 +66,21 @@ fn take_linear_checks(each: &mut For) -> Vec<Stmt> {
         let linear_args = args.iter().filter(|arg| arg.is_in(&linear)).count();
         match prim {
             Prim::Arith(op) | Prim::Checked(op, _)
-                if args.iter().all(is_known) && (linear_args == 1 || linear_args == 2 && op != Arith::Mul) =>
+                if args.iter().all(is_known)
+                    && (linear_args == 1 || linear_args == 2 && op != Arith::Mul) =>
             {
                 linear.insert(stmt.results[0]);
                 let unchecked = Op::Prim(Prim::Arith(op), args.to_vec());
                 taken.push(stmt.clone());
                 stmt.op = unchecked;
             }
-            Prim::InBounds | Prim::Less | Prim::LessEqual if linear_args > 0 && args.iter().all(is_known) => {
+            Prim::InBounds | Prim::Less | Prim::LessEqual
+                if linear_args > 0 && args.iter().all(is_known) =>
+            {
                 convex.insert(stmt.results[0]);
                 taken.push(stmt.clone());
             }
-            Prim::Check(_)
-                if args[0].is_in(&convex)
-                    && args[1..].iter().all(is_known) =>
-            {
+            Prim::Check(_) if args[0].is_in(&convex) && args[1..].iter().all(is_known) => {
                 taken.push(stmt.clone());
                 return false;
             }

@@ -40,7 +40,8 @@ impl Sweeper<'_> {
             }
             Op::For(each) => {
                 let mut channels = each.take_channels(&mut stmt.results);
-                channels.retain(|channel| channel.results.iter().any(|var| self.live.contains(var)));
+                channels
+                    .retain(|channel| channel.results.iter().any(|var| self.live.contains(var)));
                 each.add_channels(&mut stmt.results, channels);
                 trim_state(&mut each.state, &mut each.body, (1, 0), &mut stmt.results, &used);
             }

@@ -7,7 +7,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Atom, Block, Build, Builder, For, If, Op, Output, Prim, Stmt, Type, Var, While, atoms};
+use crate::{
+    Atom, Block, Build, Builder, For, If, Op, Output, Prim, Stmt, Type, Var, While, atoms,
+};
 
 pub(super) fn run(builder: &mut Builder, body: Block) -> Block {
     Flattener { builder, parts: FxHashMap::default() }.flatten_block(body)
@@ -18,7 +20,9 @@ pub(super) fn parts_of(ty: &Type) -> Vec<Type> {
         Type::Scalar(_) | Type::Lanes(_) => vec![ty.clone()],
         Type::Array(element) => element_parts(element).into_iter().map(Type::array).collect(),
         Type::Tuple(fields) => fields.iter().flat_map(parts_of).collect(),
-        Type::Sum(cases) => [Type::INT].into_iter().chain(cases.iter().flat_map(parts_of)).collect(),
+        Type::Sum(cases) => {
+            [Type::INT].into_iter().chain(cases.iter().flat_map(parts_of)).collect()
+        }
         Type::Function(signature) => vec![Type::Function(Rc::new(signature.flat_map(parts_of)))],
     }
 }
@@ -143,7 +147,11 @@ impl Flattener<'_> {
             (Prim::Inject(case), _, Type::Sum(cases)) => {
                 let mut parts = vec![Atom::Int(case as i64)];
                 for (at, ty) in cases.iter().enumerate() {
-                    parts.extend(if at == case { first.clone() } else { self.placeholders(&parts_of(ty)) });
+                    parts.extend(if at == case {
+                        first.clone()
+                    } else {
+                        self.placeholders(&parts_of(ty))
+                    });
                 }
                 parts
             }

@@ -58,7 +58,9 @@ pub(super) fn constant(prim: Prim, args: &[Atom], width: IntWidth) -> Option<Ato
     use Atom::{Bool, F64, Int, Prob, U64};
     let fitting = |value: i128| width.holds(value).then_some(Int(value as i64));
     Some(match (prim, args) {
-        (Prim::Arith(op) | Prim::Checked(op, _), &[Int(a), Int(b)]) => fitting(op.exact(a.into(), b.into()))?,
+        (Prim::Arith(op) | Prim::Checked(op, _), &[Int(a), Int(b)]) => {
+            fitting(op.exact(a.into(), b.into()))?
+        }
         (Prim::Wrapping(op), &[Int(a), Int(b)]) => width.wrap(op.exact(a.into(), b.into())),
         (Prim::Div, &[Int(a), Int(b)]) if b > 0 => Int(a / b),
         (Prim::InBounds, &[Int(index), Int(size)]) => Bool((0..size).contains(&index)),
@@ -67,7 +69,9 @@ pub(super) fn constant(prim: Prim, args: &[Atom], width: IntWidth) -> Option<Ato
         (Prim::BitLength, &[Int(a)]) if a >= 0 => Int((64 - a.leading_zeros()).into()),
         (_, &[Int(a), Int(b)]) => compare(prim, a, b, Int)?,
 
-        (Prim::Arith(op), &[U64(a), U64(b)]) => U64(op.exact((a as i64).into(), (b as i64).into()) as u64),
+        (Prim::Arith(op), &[U64(a), U64(b)]) => {
+            U64(op.exact((a as i64).into(), (b as i64).into()) as u64)
+        }
         (Prim::And, &[U64(a), U64(b)]) => U64(a & b),
         (Prim::Or, &[U64(a), U64(b)]) => U64(a | b),
         (Prim::Xor, &[U64(a), U64(b)]) => U64(a ^ b),

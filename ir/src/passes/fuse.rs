@@ -137,7 +137,9 @@ fn merge_plan(builder: &Builder, earlier: &[Stmt], second: &Stmt) -> Option<Vec<
     let (mut uses, mut forwardable) = (0, 0);
     second.op.for_uses(&mut |var| uses += usize::from(dependent.contains(&var)));
     let elements = collected_elements(first);
-    b.body.for_stmts(&mut |stmt| forwardable += usize::from(forwarded(stmt, b.index(), &elements).is_some()));
+    b.body.for_stmts(&mut |stmt| {
+        forwardable += usize::from(forwarded(stmt, b.index(), &elements).is_some())
+    });
     // A flat loop would lose its own lanes inside a nest, which only shared elements make up for.
     let worthwhile = uses > 0 || has_loop(&a.body) == has_loop(&b.body);
     (uses == forwardable && worthwhile).then_some(follows)
@@ -152,7 +154,9 @@ fn collected_elements(stmt: &Stmt) -> Substitution {
 
 fn forwarded(stmt: &Stmt, index: Var, elements: &Substitution) -> Option<Atom> {
     match stmt.as_prim()? {
-        (Prim::Index, &[Atom::Var(array), at]) if at == index.into() => elements.get(&array).copied(),
+        (Prim::Index, &[Atom::Var(array), at]) if at == index.into() => {
+            elements.get(&array).copied()
+        }
         _ => None,
     }
 }
@@ -171,7 +175,12 @@ fn merge(mut first: Stmt, mut second: Stmt) -> Stmt {
     first
 }
 
-fn remove_forwarded(block: &mut Block, index: Var, elements: &Substitution, replaced: &mut Substitution) {
+fn remove_forwarded(
+    block: &mut Block,
+    index: Var,
+    elements: &Substitution,
+    replaced: &mut Substitution,
+) {
     block.stmts.retain_mut(|stmt| {
         stmt.op.blocks_mut().for_each(|inner| remove_forwarded(inner, index, elements, replaced));
         let element = forwarded(stmt, index, elements);

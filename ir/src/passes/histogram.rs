@@ -9,7 +9,8 @@ use super::simplify;
 use crate::program::Channel;
 use crate::walk::{Substitution, VarSet};
 use crate::{
-    Arith, Atom, Block, Build, Builder, Effect, For, If, IntWidth, Op, Output, Prim, Stmt, Var, cost,
+    Arith, Atom, Block, Build, Builder, Effect, For, If, IntWidth, Op, Output, Prim, Stmt, Var,
+    cost,
 };
 
 const MOST_DIMENSIONS: usize = 3;
@@ -75,7 +76,12 @@ impl Rewriter<'_> {
     fn rewrite_reductions_in(&mut self, each: &mut For) {
         let mut kept = Vec::new();
         for stmt in std::mem::take(&mut each.body.stmts) {
-            let outer = Outer { key: each.index(), count: each.count, params: &each.body.params, before: &kept };
+            let outer = Outer {
+                key: each.index(),
+                count: each.count,
+                params: &each.body.params,
+                before: &kept,
+            };
             match self.rewrite(&outer, &stmt) {
                 Some(lookups) => kept.extend(lookups),
                 None => kept.push(stmt),
@@ -86,7 +92,8 @@ impl Rewriter<'_> {
 
     /// Adds the histogram to the current block, and gives what replaces the reduction.
     fn rewrite(&mut self, outer: &Outer, stmt: &Stmt) -> Option<Vec<Stmt>> {
-        let inner = stmt.as_for().filter(|inner| inner.is_parallel() && !inner.outputs.is_empty())?;
+        let inner =
+            stmt.as_for().filter(|inner| inner.is_parallel() && !inner.outputs.is_empty())?;
         if inner.outputs.iter().any(|output| output.monoid().is_none())
             || stmt.op.size() > LARGEST_BODY
             || self.builder.effect(&stmt.op) == Effect::Effectful
@@ -97,13 +104,20 @@ impl Rewriter<'_> {
         keyed.extend(outer.before.iter().flat_map(|stmt| &stmt.results));
         let mut shape_varies = false;
         stmt.op.for_operands(|atom| shape_varies |= atom.is_in(&keyed));
-        if shape_varies || stmt.op.blocks().skip(1).any(|combine| combine.free_vars().iter().any(|var| keyed.contains(var))) {
+        if shape_varies
+            || stmt
+                .op
+                .blocks()
+                .skip(1)
+                .any(|combine| combine.free_vars().iter().any(|var| keyed.contains(var)))
+        {
             return None;
         }
         let needed = needed_from(outer, &inner.body)?;
         note_dependents(&inner.body, &mut keyed);
         let filters = candidate_filters(&inner.body, outer.key, &keyed);
-        let filter = filters.into_iter().find(|filter| self.is_neutral_without(stmt, filter.test))?;
+        let filter =
+            filters.into_iter().find(|filter| self.is_neutral_without(stmt, filter.test))?;
         self.changed = true;
         Some(self.build(outer, stmt, &needed, &keyed, filter))
     }
@@ -117,7 +131,14 @@ impl Rewriter<'_> {
         })
     }
 
-    fn build(&mut self, outer: &Outer, stmt: &Stmt, needed: &[Stmt], keyed: &VarSet, filter: Filter) -> Vec<Stmt> {
+    fn build(
+        &mut self,
+        outer: &Outer,
+        stmt: &Stmt,
+        needed: &[Stmt],
+        keyed: &VarSet,
+        filter: Filter,
+    ) -> Vec<Stmt> {
         let mut inner = stmt.as_for().expect("only loops are rewritten").clone();
         let term = Block {
             params: vec![outer.key, inner.index()],
@@ -131,7 +152,8 @@ impl Rewriter<'_> {
             let bin = this.reach_bin(&original, filter, keyed, &mut renamed);
             let has_bin = this.prim(Prim::InBounds, &[bin, outer.count]);
             // Without a bin the values are ignored.
-            let mut values = this.when(has_bin, |this| this.splice_copy(&term, &[bin, index])).into_iter();
+            let mut values =
+                this.when(has_bin, |this| this.splice_copy(&term, &[bin, index])).into_iter();
             let mut results = Vec::new();
             for channel in &channels {
                 results.push(match channel.output {
@@ -187,7 +209,13 @@ impl Rewriter<'_> {
 
     /// Copies what the block does on its way to the filter, apart from what depends on the key.
     /// Gives the bin, or -1 if the filter is not reached.
-    fn reach_bin(&mut self, block: &Block, filter: Filter, keyed: &VarSet, renamed: &mut Substitution) -> Atom {
+    fn reach_bin(
+        &mut self,
+        block: &Block,
+        filter: Filter,
+        keyed: &VarSet,
+        renamed: &mut Substitution,
+    ) -> Atom {
         let has_filter = |block: &Block| block.any_stmt(&|stmt| stmt.results == [filter.test]);
         for stmt in &block.stmts {
             match &stmt.op {
@@ -195,11 +223,13 @@ impl Rewriter<'_> {
                 Op::If(branch) if stmt.op.blocks().any(has_filter) => {
                     let mut side = |this: &mut Self, block: &Block| {
                         this.block(&[], |this, _| {
-                            let reached = has_filter(block).then(|| this.reach_bin(block, filter, keyed, renamed));
+                            let reached = has_filter(block)
+                                .then(|| this.reach_bin(block, filter, keyed, renamed));
                             vec![reached.unwrap_or(Atom::Int(-1))]
                         })
                     };
-                    let (then, otherwise) = (side(self, &branch.then), side(self, &branch.otherwise));
+                    let (then, otherwise) =
+                        (side(self, &branch.then), side(self, &branch.otherwise));
                     let condition = branch.condition.substituted(renamed);
                     return self.emit_if(If { condition, rare: false, then, otherwise })[0];
                 }
@@ -220,7 +250,8 @@ fn needed_from(outer: &Outer, body: &Block) -> Option<Vec<Stmt>> {
     let mut needed = Vec::new();
     for stmt in outer.before.iter().rev() {
         // A check may be what makes a later read safe.
-        let guards = stmt.results.is_empty() && stmt.as_for().is_none() && stmt.op.uses_any(&wanted);
+        let guards =
+            stmt.results.is_empty() && stmt.as_for().is_none() && stmt.op.uses_any(&wanted);
         if guards || stmt.results.iter().any(|var| wanted.contains(var)) {
             stmt.op.for_uses(&mut |var| _ = wanted.insert(var));
             needed.push(stmt.clone());

@@ -17,7 +17,8 @@ pub(super) enum Reach {
 }
 
 pub(super) fn run(builder: &mut Builder, mut body: Block, reach: Reach) -> Block {
-    Hoister { builder, reach, lengths: FxHashMap::default(), sizes: VarSet::default() }.visit(&mut body);
+    Hoister { builder, reach, lengths: FxHashMap::default(), sizes: VarSet::default() }
+        .visit(&mut body);
     body
 }
 
@@ -71,7 +72,8 @@ impl Hoister<'_> {
         } else if let Some((Prim::Array, elements)) = stmt.as_prim() {
             note(stmt.results[0], Atom::Int(elements.len() as i64));
         } else if let Some(each) = stmt.as_for() {
-            let collected = each.channels(&stmt.results).filter(|(output, ..)| output.monoid().is_none());
+            let collected =
+                each.channels(&stmt.results).filter(|(output, ..)| output.monoid().is_none());
             collected.for_each(|(.., results)| note(results[0], each.count));
         }
     }
@@ -105,10 +107,12 @@ impl Hoister<'_> {
                 let condition = branch.condition;
                 let reach = if condition.is_in(varying) { Reach::Speculative } else { reach };
                 if !branch.rare {
-                    let (hoisted, ()) = self.capture(|this| this.extract(&mut branch.then, varying, reach));
+                    let (hoisted, ()) =
+                        self.capture(|this| this.extract(&mut branch.then, varying, reach));
                     self.place(hoisted, |_| condition);
                 }
-                let (hoisted, ()) = self.capture(|this| this.extract(&mut branch.otherwise, varying, reach));
+                let (hoisted, ()) =
+                    self.capture(|this| this.extract(&mut branch.otherwise, varying, reach));
                 self.place(hoisted, |this| this.prim(Prim::Not, &[condition]));
             }
             varying.extend(&stmt.results);

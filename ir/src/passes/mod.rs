@@ -58,8 +58,10 @@ macro_rules! optional {
     };
 }
 
-const SIMPLIFY: Pass = optional!("simplify", |b, body, options| simplify::run(b, body, options.int_width));
-const RANGES: Pass = optional!("ranges", |b, body, options| ranges::run(b, body, options.int_width));
+const SIMPLIFY: Pass =
+    optional!("simplify", |b, body, options| simplify::run(b, body, options.int_width));
+const RANGES: Pass =
+    optional!("ranges", |b, body, options| ranges::run(b, body, options.int_width));
 
 const PIPELINE: &[Pass] = &[
     Pass { name: "flatten", optional: false, run: flatten_program },
@@ -115,7 +117,9 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// Panics if verification is on and a pass breaks the rules of the IR.
 pub fn run(mut builder: Builder, options: &Options, last: Option<&str>) -> Program {
     let check = |program: &Program, name: &str| {
-        if options.verify && let Err(problem) = verify(program) {
+        if options.verify
+            && let Err(problem) = verify(program)
+        {
             panic!("the IR is broken after `{name}` {problem}");
         }
     };

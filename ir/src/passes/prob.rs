@@ -21,7 +21,8 @@ const ONE: Atom = Atom::f64(1.0);
 const LOG_OF_ZERO: Atom = Atom::f64(f64::NEG_INFINITY);
 
 pub(super) fn run(builder: &mut Builder, body: Block) -> Block {
-    Lowering { builder, forms: FxHashMap::default(), replaced: Substitution::default() }.packed_block(body)
+    Lowering { builder, forms: FxHashMap::default(), replaced: Substitution::default() }
+        .packed_block(body)
 }
 
 /// Completes the pass, once every function has been through [`run`].
@@ -36,7 +37,9 @@ fn lowered(ty: &Type) -> Type {
     match ty {
         Type::Scalar(Scalar::Prob) => Type::F64,
         Type::Array(element) => Type::array(lowered(element)),
-        Type::Function(signature) => Type::Function(Rc::new(signature.flat_map(|ty| vec![lowered(ty)]))),
+        Type::Function(signature) => {
+            Type::Function(Rc::new(signature.flat_map(|ty| vec![lowered(ty)])))
+        }
         _ => ty.clone(),
     }
 }
@@ -78,7 +81,11 @@ impl Bounds {
 
     fn plus(self, other: Bounds) -> Bounds {
         let joined = self.join(other);
-        Bounds { high: joined.high + 1.0, may_be_zero: self.may_be_zero && other.may_be_zero, ..joined }
+        Bounds {
+            high: joined.high + 1.0,
+            may_be_zero: self.may_be_zero && other.may_be_zero,
+            ..joined
+        }
     }
 
     /// Of the reciprocal. Infinity, like zero, is exact in every product, so it needs no bound.
@@ -171,7 +178,11 @@ impl Lowering<'_> {
     }
 
     /// Lowers the block's statements, and lets `finish` give its results.
-    fn block_with(&mut self, mut block: Block, finish: impl FnOnce(&mut Self, Vec<Atom>) -> Vec<Atom>) -> Block {
+    fn block_with(
+        &mut self,
+        mut block: Block,
+        finish: impl FnOnce(&mut Self, Vec<Atom>) -> Vec<Atom>,
+    ) -> Block {
         self.bind_packed(&mut block.params);
         let (stmts, results) = self.capture(|this| {
             block.stmts.into_iter().for_each(|stmt| this.stmt(stmt));
@@ -181,7 +192,9 @@ impl Lowering<'_> {
     }
 
     fn packed_block(&mut self, block: Block) -> Block {
-        self.block_with(block, |this, results| results.into_iter().map(|atom| this.operand(atom)).collect())
+        self.block_with(block, |this, results| {
+            results.into_iter().map(|atom| this.operand(atom)).collect()
+        })
     }
 
     fn stmt(&mut self, mut stmt: Stmt) {
@@ -212,7 +225,8 @@ impl Lowering<'_> {
             Prim::MUL | Prim::Div => self.multiply(prim, first?, last?),
             Prim::Min | Prim::Max => {
                 let less = self.compare(Prim::Less, first?, last?);
-                let (if_less, otherwise) = if prim == Prim::Min { (first?, last?) } else { (last?, first?) };
+                let (if_less, otherwise) =
+                    if prim == Prim::Min { (first?, last?) } else { (last?, first?) };
                 self.select(less, if_less, otherwise)
             }
             Prim::Select => {
@@ -239,7 +253,9 @@ impl Lowering<'_> {
     fn other_result(&mut self, prim: Prim, args: &[Atom]) -> Option<Atom> {
         let form = self.form(*args.first()?)?;
         Some(match prim {
-            Prim::Less | Prim::LessEqual | Prim::Equal => self.compare(prim, form, self.form(args[1])?),
+            Prim::Less | Prim::LessEqual | Prim::Equal => {
+                self.compare(prim, form, self.form(args[1])?)
+            }
             Prim::Convert(_) => self.value(form),
             Prim::Prob(ProbOp::Log) => self.log(form),
             Prim::Prob(ProbOp::Floor) => {
@@ -292,10 +308,19 @@ impl Lowering<'_> {
     }
 
     /// `prim` on two scales: directly if `bounds` allow, and otherwise by the library's `checked`.
-    fn on_scales(&mut self, prim: Prim, checked: &str, a: Form, b: Form, bounds: Option<Bounds>) -> Form {
+    fn on_scales(
+        &mut self,
+        prim: Prim,
+        checked: &str,
+        a: Form,
+        b: Form,
+        bounds: Option<Bounds>,
+    ) -> Form {
         match bounds.filter(|bounds| bounds.fits_double()) {
             Some(bounds) => Form::plain(self.prim(prim, &[a.scale, b.scale]), bounds),
-            None => Form::packed(self.library(checked, &[a.scale, b.scale, Atom::Bool(bounds.is_some())])[0]),
+            None => Form::packed(
+                self.library(checked, &[a.scale, b.scale, Atom::Bool(bounds.is_some())])[0],
+            ),
         }
     }
 
@@ -306,7 +331,11 @@ impl Lowering<'_> {
         }
         let (a, b) = (self.normalise(a.beside(b)), self.normalise(b.beside(a)));
         let parts = self.library("scaled_add", &[a.scale, a.power, b.scale, b.power]);
-        Form { scale: parts[0], power: parts[1], bounds: a.bounds.zip(b.bounds).map(|(a, b)| a.plus(b)) }
+        Form {
+            scale: parts[0],
+            power: parts[1],
+            bounds: a.bounds.zip(b.bounds).map(|(a, b)| a.plus(b)),
+        }
     }
 
     fn multiply(&mut self, prim: Prim, a: Form, b: Form) -> Form {
@@ -316,9 +345,16 @@ impl Lowering<'_> {
         let scales = match (a.scale, b.scale) {
             (_, ONE) => a,
             (ONE, _) if !divides => b,
-            _ => self.on_scales(prim, if divides { "packed_div" } else { "packed_mul" }, a, b, bounds),
+            _ => self.on_scales(
+                prim,
+                if divides { "packed_div" } else { "packed_mul" },
+                a,
+                b,
+                bounds,
+            ),
         };
-        let b_power = if divides && b.has_power() { self.prim(Prim::Neg, &[b.power]) } else { b.power };
+        let b_power =
+            if divides && b.has_power() { self.prim(Prim::Neg, &[b.power]) } else { b.power };
         Form { power: self.add_powers(a.power, b_power), ..scales }
     }
 
@@ -327,7 +363,8 @@ impl Lowering<'_> {
         if constant == 0.5 {
             return self.sqrt(base);
         } else if constant.fract() == 0.0 && (0.0..=4.0).contains(&constant) {
-            return (0..constant as usize).fold(Form::exp(ZERO), |power, _| self.multiply(Prim::MUL, power, base));
+            return (0..constant as usize)
+                .fold(Form::exp(ZERO), |power, _| self.multiply(Prim::MUL, power, base));
         }
         let base_log = self.log(base);
         Form::exp(if constant.is_finite() {
@@ -343,8 +380,13 @@ impl Lowering<'_> {
             Form { bounds: Some(_), .. } => self.prim(Prim::Math(Math::Sqrt), &[form.scale]),
             _ => self.library("packed_sqrt", &[form.scale])[0],
         };
-        let power = if form.has_power() { self.prim(Prim::MUL, &[Atom::f64(0.5), form.power]) } else { ZERO };
-        let halved = |bounds: Bounds| Bounds { low: bounds.low / 2.0, high: bounds.high / 2.0, ..bounds };
+        let power = if form.has_power() {
+            self.prim(Prim::MUL, &[Atom::f64(0.5), form.power])
+        } else {
+            ZERO
+        };
+        let halved =
+            |bounds: Bounds| Bounds { low: bounds.low / 2.0, high: bounds.high / 2.0, ..bounds };
         Form { scale, power, bounds: form.bounds.map(halved) }
     }
 
@@ -364,14 +406,20 @@ impl Lowering<'_> {
     fn select(&mut self, condition: Atom, a: Form, b: Form) -> Form {
         let (a, b) = (a.beside(b), b.beside(a));
         let mut part = |a, b| if a == b { a } else { self.prim(Prim::Select, &[condition, a, b]) };
-        Form { scale: part(a.scale, b.scale), power: part(a.power, b.power), bounds: a.joined_bounds(b) }
+        Form {
+            scale: part(a.scale, b.scale),
+            power: part(a.power, b.power),
+            bounds: a.joined_bounds(b),
+        }
     }
 
     fn branch(&mut self, results: Vec<Var>, branch: If) {
         let condition = self.operand(branch.condition);
         let mut then = self.block_with(branch.then, |_, results| results);
         let mut otherwise = self.block_with(branch.otherwise, |_, results| results);
-        let values = std::mem::take(&mut then.results).into_iter().zip(std::mem::take(&mut otherwise.results));
+        let values = std::mem::take(&mut then.results)
+            .into_iter()
+            .zip(std::mem::take(&mut otherwise.results));
         let mut parts = Vec::new();
         for (result, (a, b)) in results.into_iter().zip(values) {
             let Some((a, b)) = self.form(a).zip(self.form(b)) else {
@@ -390,7 +438,11 @@ impl Lowering<'_> {
                 parts.push(self.builder.new_var_like(result, Type::F64));
                 parts[parts.len() - 1].into()
             };
-            let form = Form { scale: part(a.scale, b.scale), power: part(a.power, b.power), bounds: a.joined_bounds(b) };
+            let form = Form {
+                scale: part(a.scale, b.scale),
+                power: part(a.power, b.power),
+                bounds: a.joined_bounds(b),
+            };
             self.define(result, form);
         }
         let op = Op::If(Box::new(If { condition, rare: branch.rare, then, otherwise }));
@@ -405,19 +457,30 @@ impl Lowering<'_> {
         let (count, params) = (each.count, each.body.params.clone());
         let (mut lowered, mut totals) = (Vec::new(), Vec::new());
         each.body = self.block_with(each.body, |this, state| {
-            let mut inside: VarSet = this.builder.current().iter().flat_map(|stmt| stmt.results.clone()).collect();
-            inside.extend(params.iter().map(|&param| this.form(param.into()).and_then(|f| f.scale.var()).unwrap_or(param)));
+            let mut inside: VarSet =
+                this.builder.current().iter().flat_map(|stmt| stmt.results.clone()).collect();
+            inside.extend(params.iter().map(|&param| {
+                this.form(param.into()).and_then(|f| f.scale.var()).unwrap_or(param)
+            }));
             for channel in channels {
                 match (&channel.output, this.form(channel.values[0])) {
-                    (Output::Reduce(monoid), Some(term)) if monoid.operator() == Some(Prim::ADD) => {
+                    (Output::Reduce(monoid), Some(term))
+                        if monoid.operator() == Some(Prim::ADD) =>
+                    {
                         totals.push((channel.results[0], this.sum(term, &mut lowered), None));
                     }
-                    (Output::Reduce(monoid), Some(term)) if monoid.operator() == Some(Prim::MUL) => {
+                    (Output::Reduce(monoid), Some(term))
+                        if monoid.operator() == Some(Prim::MUL) =>
+                    {
                         // A fixed scale is raised to the count, once.
                         let fixed = term.has_power() && !term.scale.is_in(&inside);
                         let varying = if fixed { Form::exp(term.power) } else { term };
                         let factor = fixed.then_some(Form { power: ZERO, ..term });
-                        totals.push((channel.results[0], this.product(varying, &mut lowered), factor));
+                        totals.push((
+                            channel.results[0],
+                            this.product(varying, &mut lowered),
+                            factor,
+                        ));
                     }
                     _ => lowered.push(this.packed_channel(channel)),
                 }
@@ -474,14 +537,20 @@ impl Lowering<'_> {
         if term.has_power() {
             let term = self.normalise(term);
             let combine = |this: &mut Self, both: &[Atom]| this.library("scaled_add", both);
-            let total = self.reduction(channels, &[term.scale, term.power], &[ONE, LOG_OF_ZERO], combine);
+            let total =
+                self.reduction(channels, &[term.scale, term.power], &[ONE, LOG_OF_ZERO], combine);
             let bounds = term.bounds.map(|bounds| bounds.join(Bounds::of(1.0)).summed());
             return Form { scale: total[0], power: total[1], bounds };
         }
         match term.bounds.map(Bounds::summed).filter(|bounds| bounds.fits_double()) {
-            Some(bounds) => Form::plain(self.float_sum(channels, term.scale), Bounds { may_be_zero: true, ..bounds }),
+            Some(bounds) => Form::plain(
+                self.float_sum(channels, term.scale),
+                Bounds { may_be_zero: true, ..bounds },
+            ),
             None => {
-                let combine = |this: &mut Self, both: &[Atom]| this.library("packed_add", &[both[0], both[1], Atom::Bool(false)]);
+                let combine = |this: &mut Self, both: &[Atom]| {
+                    this.library("packed_add", &[both[0], both[1], Atom::Bool(false)])
+                };
                 Form::packed(self.reduction(channels, &[term.scale], &[ZERO], combine)[0])
             }
         }

@@ -49,7 +49,8 @@ impl Range {
     }
 
     fn arith(self, op: Arith, other: Range) -> Range {
-        let corners = [self.low, self.high].map(|a| [other.low, other.high].map(|b| op.exact(a, b)));
+        let corners =
+            [self.low, self.high].map(|a| [other.low, other.high].map(|b| op.exact(a, b)));
         let points = corners.into_iter().flatten().map(|corner| Range::new(corner, corner));
         points.reduce(Range::join).expect("there are four corners")
     }
@@ -106,12 +107,16 @@ impl Ranges<'_> {
     }
 
     fn assume(&mut self, condition: Atom, truth: bool) {
-        let Some((prim, args)) = condition.var().and_then(|var| self.comparisons.get(&var)).cloned() else {
+        let Some((prim, args)) =
+            condition.var().and_then(|var| self.comparisons.get(&var)).cloned()
+        else {
             return;
         };
         match (prim, truth) {
             (Prim::Not, _) => self.assume(args[0], !truth),
-            (Prim::And, true) | (Prim::Or, false) => args.iter().for_each(|&a| self.assume(a, truth)),
+            (Prim::And, true) | (Prim::Or, false) => {
+                args.iter().for_each(|&a| self.assume(a, truth))
+            }
             (Prim::Less, true) => self.assume_ordered(args[0], args[1], 1),
             (Prim::Less, false) => self.assume_ordered(args[1], args[0], 0),
             (Prim::LessEqual, true) => self.assume_ordered(args[0], args[1], 0),
@@ -138,11 +143,14 @@ impl Ranges<'_> {
     fn stmt(&mut self, stmt: &mut Stmt) {
         match &mut stmt.op {
             Op::Prim(Prim::Check(_), args) => self.assume(args[0], true),
-            Op::Prim(prim, args) if stmt.results.len() == 1 => self.prim(stmt.results[0], prim, args),
+            Op::Prim(prim, args) if stmt.results.len() == 1 => {
+                self.prim(stmt.results[0], prim, args)
+            }
             Op::If(branch) => {
                 let condition = branch.condition;
                 let then = self.block(&mut branch.then, |this| this.assume(condition, true));
-                let otherwise = self.block(&mut branch.otherwise, |this| this.assume(condition, false));
+                let otherwise =
+                    self.block(&mut branch.otherwise, |this| this.assume(condition, false));
                 for (&result, a, b) in itertools::izip!(&stmt.results, then, otherwise) {
                     self.ranges.insert(result, a.join(b));
                 }
@@ -162,8 +170,10 @@ impl Ranges<'_> {
         let mut values = values.into_iter().skip(each.state.len());
         let mut results = results.iter().skip(each.state.len());
         for output in &mut each.outputs {
-            let term = values.by_ref().take(output.value_count()).last().expect("outputs take values");
-            let result = *results.by_ref().take(output.result_count()).last().expect("and give some");
+            let term =
+                values.by_ref().take(output.value_count()).last().expect("outputs take values");
+            let result =
+                *results.by_ref().take(output.result_count()).last().expect("and give some");
             let is_scalar = matches!(output, Output::Reduce(_));
             let Some(monoid) = output.monoid_mut() else {
                 self.elements.insert(result, term);
@@ -177,13 +187,18 @@ impl Ranges<'_> {
                     *prim = Prim::ADD;
                 }
                 let total = total.meet(self.any());
-                if is_scalar { self.ranges.insert(result, total) } else { _ = self.elements.insert(result, total) }
+                if is_scalar {
+                    self.ranges.insert(result, total)
+                } else {
+                    _ = self.elements.insert(result, total)
+                }
             }
         }
     }
 
     fn prim(&mut self, result: Var, prim: &mut Prim, args: &[Atom]) {
-        let is_other_number = |&arg: &Atom| matches!(self.program.type_of(arg), Type::F64 | Type::PROB | Type::U64);
+        let is_other_number =
+            |&arg: &Atom| matches!(self.program.type_of(arg), Type::F64 | Type::PROB | Type::U64);
         if args.iter().any(is_other_number) {
             return;
         }
@@ -200,8 +215,12 @@ impl Ranges<'_> {
                 exact
             }
             Prim::Div => range(0).join(Range::new(0, 0)),
-            Prim::Min => Range::new(range(0).low.min(range(1).low), range(0).high.min(range(1).high)),
-            Prim::Max => Range::new(range(0).low.max(range(1).low), range(0).high.max(range(1).high)),
+            Prim::Min => {
+                Range::new(range(0).low.min(range(1).low), range(0).high.min(range(1).high))
+            }
+            Prim::Max => {
+                Range::new(range(0).low.max(range(1).low), range(0).high.max(range(1).high))
+            }
             Prim::Select => range(1).join(range(2)),
             Prim::Length => Range::new(0, LONGEST_ARRAY),
             Prim::BitLength => Range::new(0, 64),
@@ -210,7 +229,9 @@ impl Ranges<'_> {
                 None => return,
             },
             Prim::Array => {
-                self.elements.extend((0..args.len()).map(range).reduce(Range::join).map(|all| (result, all)));
+                self.elements.extend(
+                    (0..args.len()).map(range).reduce(Range::join).map(|all| (result, all)),
+                );
                 return;
             }
             Prim::Less | Prim::LessEqual | Prim::InBounds | Prim::Not | Prim::And | Prim::Or => {

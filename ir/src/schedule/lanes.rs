@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use super::variation::{Variation, Variations};
 use crate::walk::Substitution;
 use crate::{
-    Atom, Block, Build, Builder, Effect, For, If, Memory, Op, Prim, Scalar, Simd, Stmt, Type, Var, While, cost,
+    Atom, Block, Build, Builder, Effect, For, If, Memory, Op, Prim, Scalar, Simd, Stmt, Type, Var,
+    While, cost,
 };
 
 /// A side of a branch that costs more is skipped when no lane takes it.
@@ -19,7 +20,13 @@ const COSTLIEST_UNGUARDED: usize = 20;
 pub(super) type Mask = Option<Atom>;
 
 /// Emits `block` for all lanes. A linear argument is given as its value in the first lane.
-pub(super) fn run(builder: &mut Builder, block: &Block, variations: &Variations, args: &[Atom], mask: Mask) -> Vec<Atom> {
+pub(super) fn run(
+    builder: &mut Builder,
+    block: &Block,
+    variations: &Variations,
+    args: &[Atom],
+    mask: Mask,
+) -> Vec<Atom> {
     let mut lanes = Lanes {
         builder,
         variations,
@@ -136,7 +143,9 @@ impl Lanes<'_> {
         }
         let values = match &stmt.op {
             Op::Prim(prim, args) => self.primitive(*prim, args, &stmt.results),
-            Op::If(branch) if self.variations.varies(branch.condition) => self.varying_branch(branch),
+            Op::If(branch) if self.variations.varies(branch.condition) => {
+                self.varying_branch(branch)
+            }
             Op::If(branch) => self.uniform_branch(branch, &stmt.results),
             Op::For(each) => self.for_loop(each),
             Op::While(repeat) => self.while_loop(repeat),
@@ -153,10 +162,14 @@ impl Lanes<'_> {
         let is_int = args.first().is_some_and(|&arg| self.ty(arg) == Type::INT);
         let scalars: Vec<Atom> = args.iter().map(|&arg| self.scalar(arg)).collect();
         let variation = |at: usize| self.variations.get(args[at]);
-        if results.first().is_some_and(|&result| matches!(self.variations.get(result.into()), Variation::Linear(_))) {
+        if results.first().is_some_and(|&result| {
+            matches!(self.variations.get(result.into()), Variation::Linear(_))
+        }) {
             // The first lane may be one whose arithmetic would not have run.
             return match prim {
-                Prim::Arith(op) if is_int && !self.first_is_active => self.prims(Prim::Wrapping(op), &scalars),
+                Prim::Arith(op) if is_int && !self.first_is_active => {
+                    self.prims(Prim::Wrapping(op), &scalars)
+                }
                 _ => self.prims(prim, &scalars),
             };
         }
@@ -178,7 +191,10 @@ impl Lanes<'_> {
             }
             Prim::Memory(Memory::Store) => {
                 let operands = [scalars[0], scalars[1], self.vector(args[2])];
-                self.prims(Prim::Simd(Simd::Store), &operands.into_iter().chain(self.mask).collect::<Vec<_>>())
+                self.prims(
+                    Prim::Simd(Simd::Store),
+                    &operands.into_iter().chain(self.mask).collect::<Vec<_>>(),
+                )
             }
             Prim::ShiftLeft | Prim::ShiftRight => {
                 let bits = self.vector(args[0]);
@@ -199,27 +215,43 @@ impl Lanes<'_> {
 
     /// The operands in lanes where they vary, for [`Lanes::in_lane`].
     fn operands(&mut self, args: &[Atom]) -> Vec<Atom> {
-        args.iter().map(|&arg| if self.variations.varies(arg) { self.vector(arg) } else { self.scalar(arg) }).collect()
+        args.iter()
+            .map(
+                |&arg| {
+                    if self.variations.varies(arg) { self.vector(arg) } else { self.scalar(arg) }
+                },
+            )
+            .collect()
     }
 
     fn in_lane(&mut self, operands: &[Atom], lane: Atom) -> Vec<Atom> {
         let extract = |&operand: &Atom| {
-            if self.ty(operand).is_lanes() { simd(self, Simd::Extract, &[operand, lane]) } else { operand }
+            if self.ty(operand).is_lanes() {
+                simd(self, Simd::Extract, &[operand, lane])
+            } else {
+                operand
+            }
         };
         operands.iter().map(extract).collect()
     }
 
     fn by_lane(&mut self, prim: Prim, args: &[Atom], results: &[Var]) -> Vec<Atom> {
         let operands = self.operands(args);
-        let lanes_of = |ty: &Type| Type::Lanes(ty.scalar().expect("`Variations` allows only scalars"));
+        let lanes_of =
+            |ty: &Type| Type::Lanes(ty.scalar().expect("`Variations` allows only scalars"));
         let types: Vec<Type> = self.builder.types_of(results).iter().map(lanes_of).collect();
         let (count, empty) = (simd(self, Simd::LaneCount, &[]), self.placeholders(&types));
         self.fold(count, &empty, |this, lane, so_far| {
-            let active = this.mask.map_or(Atom::Bool(true), |mask| simd(this, Simd::Extract, &[mask, lane]));
+            let active =
+                this.mask.map_or(Atom::Bool(true), |mask| simd(this, Simd::Extract, &[mask, lane]));
             let run = |this: &mut Self| {
                 let args = this.in_lane(&operands, lane);
                 let values = this.prims(prim, &args);
-                so_far.iter().zip(values).map(|(&lanes, value)| simd(this, Simd::Insert, &[lanes, lane, value])).collect()
+                so_far
+                    .iter()
+                    .zip(values)
+                    .map(|(&lanes, value)| simd(this, Simd::Insert, &[lanes, lane, value]))
+                    .collect()
             };
             this.if_else(active, run, |_| so_far.to_vec())
         })
@@ -246,13 +278,20 @@ impl Lanes<'_> {
             })
         };
         let (then, otherwise) = (side(&branch.then), side(&branch.otherwise));
-        self.emit_if(If { condition: self.scalar(branch.condition), rare: branch.rare, then, otherwise })
+        self.emit_if(If {
+            condition: self.scalar(branch.condition),
+            rare: branch.rare,
+            then,
+            otherwise,
+        })
     }
 
     /// Whether the block may run with no lane taking part.
     fn is_harmless(&self, block: &Block) -> bool {
         !block.any_stmt(&|stmt| match &stmt.op {
-            op if self.variations.is_uniform(self.builder, stmt) => self.builder.effect(op) > Effect::Pure,
+            op if self.variations.is_uniform(self.builder, stmt) => {
+                self.builder.effect(op) > Effect::Pure
+            }
             Op::Prim(Prim::Index, args) => self.variations.get(args[1]) != Variation::Linear(1),
             Op::For(_) | Op::While(_) => true,
             _ => false,
@@ -265,8 +304,11 @@ impl Lanes<'_> {
         let (taken, not_taken) = (self.masked(condition), self.masked(opposite));
         let is_cheap = |side: &Block| cost::of_block(side) <= COSTLIEST_UNGUARDED;
 
-        let run_otherwise = |this: &mut Self| this.under(not_taken, |this| this.all_vectors(&branch.otherwise));
-        let others = if self.is_harmless(&branch.otherwise) && (branch.rare || is_cheap(&branch.otherwise)) {
+        let run_otherwise =
+            |this: &mut Self| this.under(not_taken, |this| this.all_vectors(&branch.otherwise));
+        let others = if self.is_harmless(&branch.otherwise)
+            && (branch.rare || is_cheap(&branch.otherwise))
+        {
             run_otherwise(self)
         } else {
             let any = simd(self, Simd::Any, &[not_taken]);
@@ -274,7 +316,11 @@ impl Lanes<'_> {
         };
         let run_then = |this: &mut Self| -> Vec<Atom> {
             let values = this.under(taken, |this| this.all_vectors(&branch.then));
-            values.into_iter().zip(&others).map(|(a, &b)| this.prim(Prim::Select, &[condition, a, b])).collect()
+            values
+                .into_iter()
+                .zip(&others)
+                .map(|(a, &b)| this.prim(Prim::Select, &[condition, a, b]))
+                .collect()
         };
         if !branch.rare && self.is_harmless(&branch.then) && is_cheap(&branch.then) {
             return run_then(self);
@@ -302,7 +348,8 @@ impl Lanes<'_> {
             return self.repeat(&state, |this, state| {
                 this.bind(&body.params, state);
                 this.stmts(body);
-                [vec![this.scalar(again)], this.as_held_by(&body.params, &body.results[1..])].concat()
+                [vec![this.scalar(again)], this.as_held_by(&body.params, &body.results[1..])]
+                    .concat()
             });
         }
         state.push(self.full_mask());

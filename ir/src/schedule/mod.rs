@@ -13,7 +13,8 @@ mod variation;
 use crate::passes::Options;
 use crate::walk::Substitution;
 use crate::{
-    Atom, Block, Build, Builder, Effect, For, Memory, Monoid, Op, Output, Prim, Runtime, Simd, Stmt, Type,
+    Atom, Block, Build, Builder, Effect, For, Memory, Monoid, Op, Output, Prim, Runtime, Simd,
+    Stmt, Type,
 };
 
 /// Below this count, the loops inside a nest get the lanes and threads.
@@ -135,7 +136,8 @@ fn storing_elements(
         if let Output::Collect = output {
             let element = builder.ty(own[0]);
             let array = allocate(builder, element, each.count);
-            let op = Op::Prim(Prim::Memory(Memory::Store), vec![array, each.index().into(), own[0]]);
+            let op =
+                Op::Prim(Prim::Memory(Memory::Store), vec![array, each.index().into(), own[0]]);
             each.body.stmts.push(Stmt { results: vec![], op });
             arrays.push(Some(array));
         } else {
@@ -170,16 +172,17 @@ fn shifted(builder: &mut Builder, each: For, start: Atom, count: Atom) -> For {
 /// Every run goes through the same masked code, so its result cannot depend on its batch.
 fn stream(builder: &mut Builder, body: Block, plan: Plan) {
     let mut in_lanes = false;
-    let batch = builder.lambda_with(Effect::Effectful, &[Type::INT, Type::INT], |builder, range| {
-        let whole = For { count: range[1], state: vec![], outputs: vec![], body };
-        let each = shifted(builder, whole, range[0], range[1]);
-        in_lanes = plan.simd && simd::suits(builder, &each);
-        if in_lanes {
-            simd::run(builder, each, true)
-        } else {
-            one_by_one(builder, each, Plan { threads: false, ..plan })
-        }
-    });
+    let batch =
+        builder.lambda_with(Effect::Effectful, &[Type::INT, Type::INT], |builder, range| {
+            let whole = For { count: range[1], state: vec![], outputs: vec![], body };
+            let each = shifted(builder, whole, range[0], range[1]);
+            in_lanes = plan.simd && simd::suits(builder, &each);
+            if in_lanes {
+                simd::run(builder, each, true)
+            } else {
+                one_by_one(builder, each, Plan { threads: false, ..plan })
+            }
+        });
     let grain = grain(builder, in_lanes);
     builder.prims(Prim::Runtime(Runtime::Batches), &[batch, grain]);
 }
@@ -211,7 +214,8 @@ fn interleave(
 
 /// One block that does what all the `Reduce` outputs' operators do, and their neutral values.
 fn joint_monoid(builder: &mut Builder, outputs: &[Output]) -> Monoid {
-    let monoids: Vec<_> = outputs.iter().filter(|output| !output.is_histogram()).filter_map(Output::monoid).collect();
+    let monoids: Vec<_> =
+        outputs.iter().filter(|output| !output.is_histogram()).filter_map(Output::monoid).collect();
     let neutral: Vec<Atom> = monoids.iter().flat_map(|monoid| monoid.neutral.clone()).collect();
     builder.monoid(&neutral, |builder, operands| {
         let mut combined = Vec::new();

@@ -25,11 +25,15 @@ pub(super) fn run(builder: &mut Builder, each: For, may_unroll: bool) -> Vec<Ato
         return builder.emit_for(each);
     }
     let monoid = joint_monoid(builder, &each.outputs);
-    let waits = each.outputs.iter().any(Output::is_histogram) || builder.types_of(&monoid.neutral).contains(&Type::F64);
+    let waits = each.outputs.iter().any(Output::is_histogram)
+        || builder.types_of(&monoid.neutral).contains(&Type::F64);
     let cost = cost::of_block(&each.body) + cost::of_block(&monoid.combine);
     let unrolled = may_unroll && waits && each.is_parallel() && cost <= COSTLIEST_UNROLLED;
-    let tables: Vec<Option<Table>> =
-        each.outputs.iter().map(|output| Table::new(builder, output, each.count, unrolled)).collect();
+    let tables: Vec<Option<Table>> = each
+        .outputs
+        .iter()
+        .map(|output| Table::new(builder, output, each.count, unrolled))
+        .collect();
 
     let step = |builder: &mut Builder, index: Atom, copy: usize, state: &[Atom]| {
         let (own, totals) = state.split_at(each.state.len());
@@ -90,7 +94,10 @@ impl<'a> Table<'a> {
     }
 
     fn load(&self, builder: &mut Builder, cell: Atom) -> Vec<Atom> {
-        self.columns.iter().map(|&column| builder.prim(Prim::Memory(Memory::Load), &[column, cell])).collect()
+        self.columns
+            .iter()
+            .map(|&column| builder.prim(Prim::Memory(Memory::Load), &[column, cell]))
+            .collect()
     }
 
     fn store(&self, builder: &mut Builder, cell: Atom, values: &[Atom]) -> Vec<Atom> {
@@ -131,6 +138,9 @@ impl<'a> Table<'a> {
             }
             vec![]
         });
-        self.columns.iter().map(|&column| builder.prim(Prim::Slice, &[column, Atom::Int(0), self.bins])).collect()
+        self.columns
+            .iter()
+            .map(|&column| builder.prim(Prim::Slice, &[column, Atom::Int(0), self.bins]))
+            .collect()
     }
 }

@@ -10,7 +10,11 @@ const LARGEST_BODY: usize = 3000;
 
 /// The body with its own loops made serial.
 fn serial_body(builder: &mut Builder, body: Block) -> Block {
-    schedule_block(builder, body, Plan { threads: false, simd: false, versions: false, unroll: true })
+    schedule_block(
+        builder,
+        body,
+        Plan { threads: false, simd: false, versions: false, unroll: true },
+    )
 }
 
 /// Whether the loop can run in lanes, and the loops inside it would not use them better.
@@ -44,10 +48,13 @@ fn copies_of(body: &Block, combine: &Block) -> usize {
 pub(super) fn run(builder: &mut Builder, each: For, always_masked: bool) -> Vec<Atom> {
     let body = serial_body(builder, each.body);
     let monoid = joint_monoid(builder, &each.outputs);
-    let of_body = Variations::of(builder, &body, Variation::Linear(1)).expect("the loop suits lanes");
-    let of_combine = Variations::of(builder, &monoid.combine, Variation::Varying).expect("it is on scalars");
+    let of_body =
+        Variations::of(builder, &body, Variation::Linear(1)).expect("the loop suits lanes");
+    let of_combine =
+        Variations::of(builder, &monoid.combine, Variation::Varying).expect("it is on scalars");
     let width = simd(builder, Simd::LaneCount, &[]);
-    let neutral: Vec<Atom> = monoid.neutral.iter().map(|&part| simd(builder, Simd::Splat, &[part])).collect();
+    let neutral: Vec<Atom> =
+        monoid.neutral.iter().map(|&part| simd(builder, Simd::Splat, &[part])).collect();
 
     let combine = |builder: &mut Builder, a: &[Atom], b: &[Atom]| {
         lanes::run(builder, &monoid.combine, &of_combine, &[a, b].concat(), None)
@@ -63,17 +70,21 @@ pub(super) fn run(builder: &mut Builder, each: For, always_masked: bool) -> Vec<
     let (mut totals, mut done) = (neutral.clone(), Atom::Int(0));
     let copies = if always_masked { 0 } else { copies_of(&body, &monoid.combine) };
     if copies > 0 {
-        let unmasked = |builder: &mut Builder, first, _, totals: &[Atom]| step(builder, first, totals, None);
+        let unmasked =
+            |builder: &mut Builder, first, _, totals: &[Atom]| step(builder, first, totals, None);
         let each_copy;
         (each_copy, done) = interleave(builder, each.count, (copies, width), &neutral, unmasked);
-        totals = each_copy.into_iter().reduce(|a, b| combine(builder, &a, &b)).expect("there is a copy");
+        totals =
+            each_copy.into_iter().reduce(|a, b| combine(builder, &a, &b)).expect("there is a copy");
     }
     let rest = builder.prim(Prim::SUB, &[each.count, done]);
     let steps = builder.library("divide_up", &[rest, width])[0];
     let totals = builder.fold(steps, &totals, |builder, at, totals| {
         let offset = builder.prim(Prim::MUL, &[at, width]);
-        let (first, left) = (builder.prim(Prim::ADD, &[done, offset]), builder.prim(Prim::SUB, &[rest, offset]));
-        let (numbers, left) = (simd(builder, Simd::LaneNumbers, &[]), simd(builder, Simd::Splat, &[left]));
+        let (first, left) =
+            (builder.prim(Prim::ADD, &[done, offset]), builder.prim(Prim::SUB, &[rest, offset]));
+        let (numbers, left) =
+            (simd(builder, Simd::LaneNumbers, &[]), simd(builder, Simd::Splat, &[left]));
         let mask = builder.prim(Prim::Less, &[numbers, left]);
         step(builder, first, totals, Some(mask))
     });

@@ -3,7 +3,8 @@
 use super::{allocate, grain, serial, shifted, storing_elements};
 use crate::walk::VarSet;
 use crate::{
-    Atom, Block, Build, Builder, Effect, For, Memory, Monoid, Op, Output, Prim, Runtime, Scalar, Type, cost,
+    Atom, Block, Build, Builder, Effect, For, Memory, Monoid, Op, Output, Prim, Runtime, Scalar,
+    Type, cost,
 };
 
 /// A block of a histogram has this many iterations for each bin, to pay for clearing and merging.
@@ -47,8 +48,15 @@ pub(super) fn run(
             Output::Collect => unreachable!("elements are stored as they are made"),
             Output::Reduce(monoid) => combine(builder, monoid, blocks, &own, None),
             Output::Histogram { bins, monoid } => {
-                let body = builder.loop_body(&[], |builder, bin, _| combine(builder, monoid, blocks, &own, Some(bin)));
-                let each = For { count: bins, state: vec![], outputs: vec![Output::Collect; own.len()], body };
+                let body = builder.loop_body(&[], |builder, bin, _| {
+                    combine(builder, monoid, blocks, &own, Some(bin))
+                });
+                let each = For {
+                    count: bins,
+                    state: vec![],
+                    outputs: vec![Output::Collect; own.len()],
+                    body,
+                };
                 storing_elements(builder, each, |builder, each| builder.emit_for(each))
             }
         }
@@ -56,7 +64,13 @@ pub(super) fn run(
     outputs.into_iter().flat_map(combine_output).collect()
 }
 
-fn combine(builder: &mut Builder, monoid: Monoid, blocks: Atom, partials: &[Atom], bin: Option<Atom>) -> Vec<Atom> {
+fn combine(
+    builder: &mut Builder,
+    monoid: Monoid,
+    blocks: Atom,
+    partials: &[Atom],
+    bin: Option<Atom>,
+) -> Vec<Atom> {
     let body = builder.loop_body(&[], |builder, block, _| {
         let read = |&partial: &Atom| {
             let value = builder.prim(Prim::Index, &[partial, block]);
@@ -64,7 +78,11 @@ fn combine(builder: &mut Builder, monoid: Monoid, blocks: Atom, partials: &[Atom
         };
         partials.iter().map(read).collect()
     });
-    serial::run(builder, For { count: blocks, state: vec![], outputs: vec![Output::Reduce(monoid)], body }, false)
+    serial::run(
+        builder,
+        For { count: blocks, state: vec![], outputs: vec![Output::Reduce(monoid)], body },
+        false,
+    )
 }
 
 fn block_length(builder: &mut Builder, each: &For, in_lanes: bool) -> Atom {
@@ -72,7 +90,8 @@ fn block_length(builder: &mut Builder, each: &For, in_lanes: bool) -> Atom {
     let mut least = Atom::Int(0);
     for output in &each.outputs {
         if let Output::Histogram { bins, .. } = output {
-            let iterations = builder.library("table_size", &[*bins, Atom::Int(ITERATIONS_PER_BIN)])[0];
+            let iterations =
+                builder.library("table_size", &[*bins, Atom::Int(ITERATIONS_PER_BIN)])[0];
             least = builder.prim(Prim::Max, &[least, iterations]);
         }
     }
@@ -83,15 +102,22 @@ fn block_length(builder: &mut Builder, each: &For, in_lanes: bool) -> Atom {
 /// Computes the cost of a block at run time. An inner count that is not known before the loop is
 /// taken to be the loop's own, as in a triangular nest, up to a limit.
 fn estimate(builder: &mut Builder, block: &Block, inside: &VarSet, outer_count: Atom) -> Atom {
-    let has_loop = |op: &Op| matches!(op, Op::For(_)) || op.blocks().any(|b| b.any_stmt(&|s| s.as_for().is_some()));
-    let (loops, plain): (Vec<&Op>, Vec<&Op>) = block.stmts.iter().map(|stmt| &stmt.op).partition(|op| has_loop(op));
+    let has_loop = |op: &Op| {
+        matches!(op, Op::For(_)) || op.blocks().any(|b| b.any_stmt(&|s| s.as_for().is_some()))
+    };
+    let (loops, plain): (Vec<&Op>, Vec<&Op>) =
+        block.stmts.iter().map(|stmt| &stmt.op).partition(|op| has_loop(op));
     let mut total = Atom::f64(1.0 + plain.into_iter().map(cost::of_op).sum::<usize>() as f64);
     for op in loops {
         for inner in op.blocks() {
             let mut cost = estimate(builder, inner, inside, outer_count);
             if let Op::For(each) = op {
                 let known = !each.count.is_in(inside);
-                let count = if known { each.count } else { builder.prim(Prim::Min, &[outer_count, Atom::Int(1000)]) };
+                let count = if known {
+                    each.count
+                } else {
+                    builder.prim(Prim::Min, &[outer_count, Atom::Int(1000)])
+                };
                 let count = builder.convert(count, Scalar::F64);
                 cost = builder.prim(Prim::MUL, &[cost, count]);
             }

@@ -41,7 +41,8 @@ impl Variations {
         let mut varies = false;
         stmt.op.for_uses(&mut |var| varies |= self.varies(var.into()));
         // A call that writes must run once for each lane, even with the same arguments.
-        let writes = matches!(stmt.op, Op::Prim(Prim::Call(_), _)) && program.effect(&stmt.op) == Effect::Effectful;
+        let writes = matches!(stmt.op, Op::Prim(Prim::Call(_), _))
+            && program.effect(&stmt.op) == Effect::Effectful;
         !varies && !writes
     }
 
@@ -70,7 +71,11 @@ impl Variations {
             Op::If(branch) => {
                 self.block(program, &branch.then, in_loop)?;
                 self.block(program, &branch.otherwise, in_loop)?;
-                let sides = itertools::izip!(&stmt.results, &branch.then.results, &branch.otherwise.results);
+                let sides = itertools::izip!(
+                    &stmt.results,
+                    &branch.then.results,
+                    &branch.otherwise.results
+                );
                 for (&result, &a, &b) in sides {
                     let varies = [branch.condition, a, b].into_iter().any(|atom| self.varies(atom));
                     self.set_varying_if(program, result, varies)?;
@@ -80,21 +85,34 @@ impl Variations {
             Op::For(each) if !self.varies(each.count) => {
                 self.inner_loop(program, stmt, &each.state, &each.body, None)
             }
-            Op::While(repeat) => {
-                self.inner_loop(program, stmt, &repeat.state, &repeat.body, Some(repeat.body.results[0]))
-            }
+            Op::While(repeat) => self.inner_loop(
+                program,
+                stmt,
+                &repeat.state,
+                &repeat.body,
+                Some(repeat.body.results[0]),
+            ),
             Op::For(_) | Op::Lambda(_) | Op::Stream(_) => None,
         }
     }
 
     /// State varies if its first or next value does, or if lanes leave the loop at different times.
-    fn inner_loop(&mut self, program: &Program, stmt: &Stmt, state: &[Atom], body: &Block, again: Option<Atom>) -> Option<()> {
+    fn inner_loop(
+        &mut self,
+        program: &Program,
+        stmt: &Stmt,
+        state: &[Atom],
+        body: &Block,
+        again: Option<Atom>,
+    ) -> Option<()> {
         let params = &body.params[body.params.len() - state.len()..];
         let next = &body.results[body.results.len() - state.len()..];
         let mut visited = false;
         loop {
             let mut changed = !visited;
-            for (&param, &first, &next, &result) in itertools::izip!(params, state, next, &stmt.results) {
+            for (&param, &first, &next, &result) in
+                itertools::izip!(params, state, next, &stmt.results)
+            {
                 let varies = [first, next].into_iter().chain(again).any(|atom| self.varies(atom));
                 changed |= varies != self.varies(param.into());
                 self.set_varying_if(program, param, varies)?;
@@ -123,14 +141,19 @@ impl Variations {
             (Prim::Arith(op) | Prim::Wrapping(op), &[a, b]) => match op {
                 Arith::Add => stride(a).zip(stride(b)).map(|(a, b)| a.wrapping_add(b)),
                 Arith::Sub => stride(a).zip(stride(b)).map(|(a, b)| a.wrapping_sub(b)),
-                Arith::Mul => (stride(a).zip(constant(b)).or(constant(a).zip(stride(b)))).map(|(a, b)| a.wrapping_mul(b)),
+                Arith::Mul => (stride(a).zip(constant(b)).or(constant(a).zip(stride(b))))
+                    .map(|(a, b)| a.wrapping_mul(b)),
             },
             (Prim::Convert(Scalar::U64 | Scalar::Int), &[a]) => stride(a),
             (Prim::Index, &[_, index]) => {
                 self.gathers_in_loop |= in_loop && self.get(index) != Variation::Linear(1);
                 None
             }
-            (Prim::Memory(Memory::Store), &[_, index, _]) if self.get(index) == Variation::Linear(1) => None,
+            (Prim::Memory(Memory::Store), &[_, index, _])
+                if self.get(index) == Variation::Linear(1) =>
+            {
+                None
+            }
             (Prim::Memory(_) | Prim::Runtime(_), _) => return None,
             _ => None,
         };

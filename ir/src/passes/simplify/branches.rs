@@ -23,7 +23,8 @@ impl Simplifier<'_> {
             let ty = self.ty(a);
             let ready = !a.is_in(&then_vars) && !b.is_in(&other_vars);
             // Selecting would move work from a rare path onto the usual one.
-            let selects = matches!(ty, Type::Scalar(_)) && (!branch.rare || branch.then.stmts.is_empty());
+            let selects =
+                matches!(ty, Type::Scalar(_)) && (!branch.rare || branch.then.stmts.is_empty());
             let lifted = ready && (a == b || selects);
             if lifted {
                 let value = self.simplified_prim(Prim::Select, &[condition, a, b], ty);
@@ -34,7 +35,8 @@ impl Simplifier<'_> {
         retain_flagged(&mut results, 0, &kept);
         retain_flagged(&mut branch.then.results, 0, &kept);
         retain_flagged(&mut branch.otherwise.results, 0, &kept);
-        if let Some(stmt) = self.merge_with_previous(Stmt { results, op: Op::If(Box::new(branch)) }) {
+        if let Some(stmt) = self.merge_with_previous(Stmt { results, op: Op::If(Box::new(branch)) })
+        {
             self.share(stmt);
         }
     }
@@ -51,8 +53,11 @@ impl Simplifier<'_> {
             return Some(stmt);
         }
         let Op::If(second) = stmt.op else { unreachable!("matched above") };
-        for (side, mut rest) in [(&mut first.then, second.then), (&mut first.otherwise, second.otherwise)] {
-            let forwarded: Substitution = results.iter().copied().zip(side.results.clone()).collect();
+        for (side, mut rest) in
+            [(&mut first.then, second.then), (&mut first.otherwise, second.otherwise)]
+        {
+            let forwarded: Substitution =
+                results.iter().copied().zip(side.results.clone()).collect();
             rest.substitute(&forwarded);
             side.stmts.extend(rest.stmts);
             side.results.extend(rest.results);

@@ -88,7 +88,8 @@ impl Simplifier<'_> {
             return None;
         }
         let mut state = each.state.clone();
-        let start = |output: &Output| output.monoid().map_or(vec![], |monoid| monoid.neutral.clone());
+        let start =
+            |output: &Output| output.monoid().map_or(vec![], |monoid| monoid.neutral.clone());
         let mut gathered: Vec<Vec<Atom>> = each.outputs.iter().map(start).collect();
         for index in 0..count {
             let args = [&[Atom::Int(index)], state.as_slice()].concat();
@@ -115,7 +116,8 @@ impl Simplifier<'_> {
 
 fn same_channel(a: &Channel, b: &Channel) -> bool {
     let same_monoid = || {
-        let operator = |channel: &Channel| channel.output.monoid()?.operator().map(Prim::without_failure);
+        let operator =
+            |channel: &Channel| channel.output.monoid()?.operator().map(Prim::without_failure);
         operator(a).is_some() && operator(a) == operator(b)
     };
     a.values == b.values

@@ -109,7 +109,9 @@ impl Simplifier<'_> {
     }
 
     fn assume(&mut self, condition: Atom, truth: bool) {
-        let Some(var) = condition.var().filter(|var| self.truths.get(var).is_none()) else { return };
+        let Some(var) = condition.var().filter(|var| self.truths.get(var).is_none()) else {
+            return;
+        };
         self.truths.insert(var, truth);
         match (self.definitions.get(&var), truth) {
             (Some((Prim::Not, args)), _) => self.assume(args[0], !truth),
@@ -248,7 +250,8 @@ impl Simplifier<'_> {
         let (&last, others) = elements.split_last()?;
         let ty = Type::Scalar(self.ty(last).scalar()?);
         Some(others.iter().enumerate().rev().fold(last, |later, (at, &element)| {
-            let chosen = self.simplified_prim(Prim::Equal, &[index, Atom::Int(at as i64)], Type::BOOL);
+            let chosen =
+                self.simplified_prim(Prim::Equal, &[index, Atom::Int(at as i64)], Type::BOOL);
             self.simplified_prim(Prim::Select, &[chosen, element, later], ty.clone())
         }))
     }

@@ -1,0 +1,76 @@
+//! The source files of one program, laid end to end so that a span needs no file number.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use codespan_reporting::files::{Files, SimpleFiles};
+
+/// A range of bytes in [`Sources`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    /// From the start of this span to the end of a later one.
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+}
+
+#[derive(Clone)]
+pub struct SourceFile {
+    pub text: Rc<str>,
+    /// Where the text starts among all the sources.
+    pub start: usize,
+}
+
+impl SourceFile {
+    pub fn span(&self, bytes: Range<usize>) -> Span {
+        Span { start: self.start + bytes.start, end: self.start + bytes.end }
+    }
+}
+
+/// How a front end reaches the files that a program names. Only the driver touches the disk.
+pub trait Loader {
+    /// Adds the file to `sources`, or says why it cannot.
+    fn load(&mut self, file_name: &str, sources: &mut Sources) -> Result<SourceFile, String>;
+}
+
+#[derive(Default)]
+pub struct Sources {
+    pub(crate) files: SimpleFiles<String, Rc<str>>,
+    starts: Vec<usize>,
+    end: usize,
+}
+
+impl Sources {
+    pub fn add(&mut self, name: &str, text: &str) -> SourceFile {
+        let text: Rc<str> = text.strip_prefix('\u{feff}').unwrap_or(text).into();
+        let file = SourceFile { text: text.clone(), start: self.end };
+        self.starts.push(self.end);
+        // The gap lets a span point just past a file's last byte.
+        self.end += text.len() + 1;
+        self.files.add(name.to_owned(), text);
+        file
+    }
+
+    /// The span's file, and its bytes there.
+    pub(crate) fn locate(&self, span: Span) -> (usize, Range<usize>) {
+        let file = self.starts.partition_point(|&start| start <= span.start) - 1;
+        (file, span.start - self.starts[file]..span.end.max(span.start) - self.starts[file])
+    }
+
+    /// Where the span starts, as `file:line:column`.
+    pub fn position(&self, span: Span) -> Rc<str> {
+        let (id, bytes) = self.locate(span);
+        let position = || {
+            let (file, line) =
+                (self.files.get(id).ok()?, self.files.line_index(id, bytes.start).ok()?);
+            let before = &file.source()[self.files.line_range(id, line).ok()?.start..bytes.start];
+            Some(format!("{}:{}:{}", file.name(), line + 1, before.chars().count() + 1))
+        };
+        position().expect("spans come from these sources").into()
+    }
+}
