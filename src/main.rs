@@ -1,1 +1,42 @@
-fn main() {}
+//! The `braidc` command. Only this crate touches files and processes.
+
+mod cache;
+mod cli;
+mod commands;
+mod compile;
+mod doctor;
+mod error;
+mod files;
+mod hkc;
+mod toolchain;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Every pass recurses over the program, whose nesting the front ends bound.
+const STACK_SIZE: usize = 2 << 30;
+
+fn main() -> ExitCode {
+    let compiler = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| {
+        let program = std::env::args_os().next().unwrap_or_default();
+        let is_hkc = Path::new(&program).file_stem().is_some_and(|name| name == "hkc");
+        let outcome =
+            if is_hkc { hkc::Hkc::parse().run() } else { commands::run(cli::Cli::parse().command) };
+        outcome.unwrap_or_else(error::Error::report)
+    });
+    match compiler.map(std::thread::JoinHandle::join) {
+        Ok(Ok(status)) => status,
+        Ok(Err(_)) => error::Error::System(
+            "this is a bug in braidc; please report it, with the program".into(),
+        )
+        .report(),
+        Err(problem) => {
+            error::Error::System(format!("cannot reserve the compiler's stack: {problem}")).report()
+        }
+    }
+}

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use itertools::Either;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::{Atom, Block, Op, Output, Program, Stmt, Var};
+use crate::{Atom, Block, FunctionId, Op, Output, Prim, Program, Stmt, Var};
 
 pub type VarSet = FxHashSet<Var>;
 pub type OrderedVars = IndexSet<Var, FxBuildHasher>;
@@ -143,6 +143,24 @@ impl Block {
 }
 
 impl Program {
+    /// The entry and all that it can call, callees first.
+    pub fn reachable_functions(&self) -> Vec<FunctionId> {
+        let mut found = Vec::new();
+        self.entry.into_iter().for_each(|entry| self.add_reachable(entry, &mut found));
+        found
+    }
+
+    fn add_reachable(&self, function: FunctionId, found: &mut Vec<FunctionId>) {
+        if !found.contains(&function) {
+            self.functions[function].body.for_stmts(&mut |stmt| {
+                if let Some((Prim::Call(callee), _)) = stmt.as_prim() {
+                    self.add_reachable(callee, found);
+                }
+            });
+            found.push(function);
+        }
+    }
+
     /// A copy that binds new variables.
     pub(crate) fn copy_block(&mut self, block: &Block) -> Block {
         let mut copy = block.clone();

@@ -52,16 +52,16 @@ pub fn check(
     };
     bindings.extend(module.bindings);
     let result = module.result.unwrap_or_else(|| Expr::new(Form::Missing, start));
-    let term = check::program(&bindings, &result, &mut errors);
+    let mut term = check::program(&bindings, &result, &mut errors);
+    term.drop_unused_bindings(&mut FxHashSet::default());
     if errors.is_empty() { Ok(Checked { term, without_result }) } else { Err(errors) }
 }
 
 impl Checked {
-    pub fn lower(mut self, sources: &Sources, int_width: IntWidth) -> Result<Entry, Diagnostics> {
-        if let Some(diagnostic) = self.without_result {
-            return Err(vec![diagnostic]);
+    pub fn lower(&self, sources: &Sources, int_width: IntWidth) -> Result<Entry, Diagnostics> {
+        if let Some(diagnostic) = &self.without_result {
+            return Err(vec![diagnostic.clone()]);
         }
-        self.term.drop_unused_bindings(&mut FxHashSet::default());
         lower::program(&self.term, sources, int_width)
     }
 }

@@ -1,37 +1,59 @@
 //! Lowers the scheduled core IR to the C-like IR.
 
-use cranelift_entity::EntityRef;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::{Callee, Expr, Function, Stmt, Unit, lifetimes};
-use crate::walk::VarSet;
-use crate::{self as core, Atom, Block, Effect, Memory, Op, Prim, Program, Type, Var, layout};
+use crate::walk::{Substitution, VarSet};
+use crate::{
+    self as core, Atom, Block, Effect, FailureId, FunctionId, Memory, Op, Prim, Program, Type, Var,
+    atoms, layout,
+};
 
 pub fn lower(program: &mut Program) -> Unit {
     let mut lowering = Lowering {
-        first_closure: program.functions.len(),
         program,
-        closures: Vec::new(),
+        functions: Vec::new(),
+        numbers: FxHashMap::default(),
         tables: IndexSet::new(),
         deferred: VarSet::default(),
         trees: FxHashMap::default(),
     };
-    let mut functions = Vec::new();
-    for id in lowering.program.functions.keys() {
+    for id in lowering.program.reachable_functions() {
         let function = &mut lowering.program.functions[id];
-        let (name, body) = (function.name.clone(), std::mem::take(&mut function.body));
+        let (name, mut body) = (function.name.clone(), std::mem::take(&mut function.body));
         lowering.deferred = layout::subexpressions(lowering.program, &body);
-        functions.push(lowering.function(name, None, &body));
+        let mut renamed = Substitution::default();
+        leave_results_in_state(lowering.program, &mut body, &mut renamed);
+        body.substitute(&renamed);
+        let number = lowering.function(name, None, &body);
+        lowering.numbers.insert(id, number);
     }
-    functions.append(&mut lowering.closures);
-    Unit { functions, tables: lowering.tables.into_iter().collect() }
+    Unit { functions: lowering.functions, tables: lowering.tables.into_iter().collect() }
+}
+
+/// Makes each loop's state variables its results too, so that nothing is copied after it.
+fn leave_results_in_state(program: &mut Program, block: &mut Block, renamed: &mut Substitution) {
+    for stmt in &mut block.stmts {
+        stmt.op.blocks_mut().for_each(|inner| leave_results_in_state(program, inner, renamed));
+        let state = match &stmt.op {
+            Op::For(each) => &each.body.params[1..],
+            Op::While(repeat) => &repeat.body.params,
+            _ => continue,
+        };
+        for (result, var) in
+            std::mem::replace(&mut stmt.results, state.to_vec()).into_iter().zip(atoms(state))
+        {
+            program.inherit_name(result, var);
+            renamed.insert(result, var);
+        }
+    }
 }
 
 struct Lowering<'a> {
     program: &'a mut Program,
-    first_closure: usize,
-    closures: Vec<Function>,
+    functions: Vec<Function>,
+    numbers: FxHashMap<FunctionId, usize>,
     tables: IndexSet<(Type, Vec<Atom>)>,
     /// The variables that are computed where they are used, and their expressions.
     deferred: VarSet,
@@ -46,23 +68,18 @@ enum Destination<'a> {
 }
 
 fn mentions(expr: &Expr, vars: &[Var]) -> bool {
-    match expr {
-        Expr::Atom(atom) => atom.var().is_some_and(|var| vars.contains(&var)),
-        Expr::Table(_) => false,
-        Expr::Prim { args, .. } => args.iter().any(|arg| mentions(arg, vars)),
-    }
+    let mut found = false;
+    expr.for_vars(&mut |var| found |= vars.contains(&var));
+    found
 }
 
 impl Lowering<'_> {
-    fn function(&mut self, name: String, captures: Option<Vec<Var>>, block: &Block) -> Function {
+    /// Adds a function, and gives its number.
+    fn function(&mut self, name: String, captures: Option<Vec<Var>>, block: &Block) -> usize {
         let (params, results) = (block.params.clone(), self.program.types_of(&block.results));
-        Function {
-            name,
-            captures,
-            params,
-            results,
-            body: self.block(block, &[], Destination::Return),
-        }
+        let body = self.block(block, &[], Destination::Return);
+        self.functions.push(Function { name, captures, params, results, body });
+        self.functions.len() - 1
     }
 
     fn expr(&self, atom: Atom) -> Expr {
@@ -147,15 +164,14 @@ impl Lowering<'_> {
             }
             Op::For(each) => {
                 let state = &each.body.params[1..];
-                self.start_loop(state, &each.state, &stmt.results, out);
+                self.start_loop(state, &each.state, out);
                 let body = self.block(&each.body, state, Destination::Assign(state));
                 out.push(Stmt::For { index: each.index(), count: each.count, body });
-                self.end_loop(state, &stmt.results, out);
             }
             Op::While(repeat) => {
                 let (state, again) = (&repeat.body.params, self.program.new_var(Type::BOOL));
                 self.program.suggest_name(again.into(), "again");
-                self.start_loop(state, &repeat.state, &stmt.results, out);
+                self.start_loop(state, &repeat.state, out);
                 out.push(Stmt::Declare(again, None));
                 let body = self.block(
                     &repeat.body,
@@ -163,7 +179,6 @@ impl Lowering<'_> {
                     Destination::Assign(&[&[again], state.as_slice()].concat()),
                 );
                 out.push(Stmt::DoWhile { body, again });
-                self.end_loop(state, &stmt.results, out);
             }
             Op::Lambda(body) => {
                 let result = stmt.results[0];
@@ -176,39 +191,29 @@ impl Lowering<'_> {
                 let name =
                     self.program.vars[result].name.as_deref().unwrap_or("closure").to_owned();
                 let function = self.function(name, Some(captures), body);
-                out.push(Stmt::Closure {
-                    result,
-                    function: self.first_closure + self.closures.len(),
-                });
-                self.closures.push(function);
+                out.push(Stmt::Closure { result, function });
             }
             Op::Stream(_) => unreachable!("the scheduler removes streams"),
         }
     }
 
-    fn start_loop(&mut self, state: &[Var], first: &[Atom], results: &[Var], out: &mut Vec<Stmt>) {
-        for (&var, &value, &result) in itertools::izip!(state, first, results) {
-            self.program.inherit_name(result, var.into());
+    fn start_loop(&mut self, state: &[Var], first: &[Atom], out: &mut Vec<Stmt>) {
+        for (&var, &value) in state.iter().zip(first) {
             let value = self.kept(value, out);
             out.push(Stmt::Declare(var, Some(value)));
         }
     }
 
-    fn end_loop(&mut self, state: &[Var], results: &[Var], out: &mut Vec<Stmt>) {
-        for (&var, &result) in state.iter().zip(results) {
-            out.push(Stmt::Declare(result, Some(Expr::Atom(var.into()))));
-        }
-    }
-
     fn prim(&mut self, stmt: &core::Stmt, prim: Prim, args: &[Atom], out: &mut Vec<Stmt>) {
         let results = stmt.results.clone();
-        let subject = args.first().copied().or(results.first().map(|&result| result.into()));
+        let first = args.first().copied().filter(|_| prim != Prim::Select);
+        let subject = first.or(results.first().map(|&result| result.into()));
         let operand = subject.map_or(Type::INT, |atom| self.program.type_of(atom));
         match (prim, args) {
             (Prim::Call(function), _) => {
                 out.push(Stmt::Call {
                     results,
-                    callee: Callee::Function(function.index()),
+                    callee: Callee::Function(self.numbers[&function]),
                     args: self.exprs(args),
                 });
             }
@@ -220,12 +225,12 @@ impl Lowering<'_> {
                 });
             }
             (Prim::Check(failure), [Atom::Bool(false), reported @ ..]) => {
-                out.push(Stmt::Fail(failure, self.exprs(reported)))
+                out.push(self.failure(failure, reported))
             }
             (Prim::Check(failure), [holds, reported @ ..]) => {
                 let condition =
                     Expr::Prim { prim: Prim::Not, operand, args: vec![self.expr(*holds)] };
-                let then = vec![Stmt::Fail(failure, self.exprs(reported))];
+                let then = vec![self.failure(failure, reported)];
                 out.push(Stmt::If { condition, rare: true, then, otherwise: vec![] });
             }
             (Prim::Memory(Memory::Store), &[array, index, value]) => {
@@ -265,6 +270,13 @@ impl Lowering<'_> {
                 args: self.exprs(args),
             }),
         }
+    }
+
+    fn failure(&self, failure: FailureId, reported: &[Atom]) -> Stmt {
+        Stmt::Fail(
+            failure,
+            self.exprs(reported).into_iter().zip(self.program.types_of(reported)).collect(),
+        )
     }
 
     fn store(&self, array: Atom, index: Atom, value: Atom, out: &mut Vec<Stmt>) {

@@ -4,11 +4,11 @@
 mod lifetimes;
 mod lower;
 
-use crate::{Atom, FailureId, Prim, Type, Var};
+use crate::{Atom, FailureId, Prim, Type, Var, VarSet};
 pub use lower::lower;
 
 pub struct Unit {
-    /// A function's number is its place here. The core IR's functions keep theirs.
+    /// A function's number is its place here. Each follows those it uses, so the entry is last.
     pub functions: Vec<Function>,
     /// The arrays of constants.
     pub tables: Vec<(Type, Vec<Atom>)>,
@@ -29,7 +29,8 @@ pub enum Expr {
     Atom(Atom),
     /// An entry of [`Unit::tables`].
     Table(usize),
-    /// `operand` is the type of the first operand, or of the result if there is none.
+    /// `operand` is the type of the first operand. For `Select`, or without operands, it is the
+    /// type of the result.
     Prim {
         prim: Prim,
         operand: Type,
@@ -64,7 +65,7 @@ pub enum Stmt {
         index: Expr,
         value: Expr,
     },
-    Fail(FailureId, Vec<Expr>),
+    Fail(FailureId, Vec<(Expr, Type)>),
     Retain(Var),
     Release(Var),
     If {
@@ -83,4 +84,56 @@ pub enum Stmt {
         again: Var,
     },
     Return(Vec<Expr>),
+}
+
+impl Expr {
+    fn for_vars(&self, visit: &mut impl FnMut(Var)) {
+        match self {
+            Expr::Atom(atom) => atom.var().into_iter().for_each(visit),
+            Expr::Table(_) => {}
+            Expr::Prim { args, .. } => args.iter().for_each(|arg| arg.for_vars(visit)),
+        }
+    }
+}
+
+impl Unit {
+    /// The variables whose values a function reads.
+    pub fn read_vars(&self, function: usize) -> VarSet {
+        let mut read = VarSet::default();
+        self.add_read_vars(&self.functions[function].body, &mut read);
+        read
+    }
+
+    fn add_read_vars(&self, stmts: &[Stmt], read: &mut VarSet) {
+        for stmt in stmts {
+            let (vars, exprs, blocks): (Vec<Var>, Vec<&Expr>, Vec<&[Stmt]>) = match stmt {
+                Stmt::Declare(_, value) => (vec![], value.iter().collect(), vec![]),
+                Stmt::Assign(_, value) => (vec![], vec![value], vec![]),
+                Stmt::Call { callee: Callee::Closure(var), args, .. } => {
+                    (vec![*var], args.iter().collect(), vec![])
+                }
+                Stmt::Call { args, .. } | Stmt::Return(args) => {
+                    (vec![], args.iter().collect(), vec![])
+                }
+                Stmt::Closure { function, .. } => {
+                    (self.functions[*function].captures.clone().unwrap_or_default(), vec![], vec![])
+                }
+                Stmt::Store { array, index, value } => (vec![], vec![array, index, value], vec![]),
+                Stmt::Fail(_, values) => {
+                    (vec![], values.iter().map(|(value, _)| value).collect(), vec![])
+                }
+                Stmt::Retain(var) | Stmt::Release(var) => (vec![*var], vec![], vec![]),
+                Stmt::If { condition, then, otherwise, .. } => {
+                    (vec![], vec![condition], vec![then, otherwise])
+                }
+                Stmt::For { count, body, .. } => {
+                    (count.var().into_iter().collect(), vec![], vec![body])
+                }
+                Stmt::DoWhile { body, again } => (vec![*again], vec![], vec![body]),
+            };
+            read.extend(vars);
+            exprs.into_iter().for_each(|expr| expr.for_vars(&mut |var| _ = read.insert(var)));
+            blocks.into_iter().for_each(|block| self.add_read_vars(block, read));
+        }
+    }
 }

@@ -2,11 +2,13 @@
 //! executable's `main` or as a function for C to call, once for every language and target.
 
 mod arguments;
+mod foreign;
 mod printing;
 
 use std::rc::Rc;
 
-use crate::{Atom, Block, Build, Builder, Op, Prim, ProbOp, Runtime, Scalar, Type};
+use crate::{Atom, Block, Build, Builder, Op, Prim, Runtime, Type};
+pub use foreign::function;
 pub use printing::PrintStyle;
 
 /// A type as the outside world sees it.
@@ -70,7 +72,8 @@ impl Shape {
         self.type_with(&Type::PROB)
     }
 
-    fn type_with(&self, prob: &Type) -> Type {
+    /// With another type in place of each prob.
+    pub fn type_with(&self, prob: &Type) -> Type {
         let payload =
             |case: &Case| case.payload.as_ref().map_or(Type::unit(), |shape| shape.type_with(prob));
         match self {
@@ -153,73 +156,4 @@ pub fn executable(entry: Entry, style: PrintStyle) -> Builder {
     });
     builder.entry = Some(builder.add_function("main", main));
     builder
-}
-
-/// Adds a function whose probs cross as logarithms. A sampler's also takes a seed and the number
-/// of the draw, and gives whether it is accepted and its log weight before its value.
-pub fn function(entry: Entry) -> Builder {
-    let Entry { mut builder, body, interface } = entry;
-    let mut params: Vec<Type> =
-        interface.parameters.iter().map(|p| p.shape.type_with(&Type::F64)).collect();
-    if interface.kind != Kind::Value {
-        params.extend([Type::U64, Type::INT]);
-    }
-    let function = builder.block(&params, |builder, params| {
-        let mut args = Vec::new();
-        for (parameter, &value) in interface.parameters.iter().zip(params) {
-            builder.suggest_name(value, parameter.name.as_str());
-            args.push(map_probs(builder, &parameter.shape, value, ProbOp::Exp));
-        }
-        let result = builder.splice(body, &args)[0];
-        let &[seed, number] = &params[args.len()..] else {
-            return vec![map_probs(builder, &interface.result, result, ProbOp::Log)];
-        };
-        let drawn = draw(builder, result, seed, number);
-        let outside = builder.when(drawn[0], |builder| {
-            let weight = builder.prim(Prim::Prob(ProbOp::Log), &[drawn[1]]);
-            vec![weight, map_probs(builder, &interface.result, drawn[2], ProbOp::Log)]
-        });
-        [&drawn[..1], &outside].concat()
-    });
-    builder.entry = Some(builder.add_function("entry", function));
-    builder
-}
-
-/// Applies `Exp` or `Log` wherever the shape has a prob.
-fn map_probs(builder: &mut Builder, shape: &Shape, value: Atom, op: ProbOp) -> Atom {
-    match shape {
-        Shape::Prob => builder.prim(Prim::Prob(op), &[value]),
-        _ if !shape.contains(&|part| *part == Shape::Prob) => value,
-        Shape::Array(element) => {
-            let length = builder.prim(Prim::Length, &[value]);
-            builder.tabulate(length, |builder, index| {
-                let one = builder.prim(Prim::Index, &[value, index]);
-                map_probs(builder, element, one, op)
-            })
-        }
-        Shape::Tuple(fields) => {
-            let field = |(at, shape)| {
-                let field = builder.prim(Prim::Field(at), &[value]);
-                map_probs(builder, shape, field, op)
-            };
-            let fields: Vec<Atom> = fields.iter().enumerate().map(field).collect();
-            builder.prim(Prim::Tuple, &fields)
-        }
-        Shape::Sum(cases) => {
-            let ty = shape.type_with(&Type::Scalar(if op == ProbOp::Exp {
-                Scalar::Prob
-            } else {
-                Scalar::F64
-            }));
-            let tag = builder.prim(Prim::Tag, &[value]);
-            by_case(builder, tag, cases.len(), &|builder, case| {
-                let mut payload = builder.prim(Prim::Payload(case), &[value]);
-                if let Some(shape) = &cases[case].payload {
-                    payload = map_probs(builder, shape, payload, op);
-                }
-                vec![builder.typed_prim(Prim::Inject(case), &[payload], ty.clone())]
-            })[0]
-        }
-        Shape::Bool | Shape::Nat | Shape::Int | Shape::Real | Shape::Opaque(..) => value,
-    }
 }

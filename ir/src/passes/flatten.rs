@@ -15,7 +15,8 @@ pub(super) fn run(builder: &mut Builder, body: Block) -> Block {
     Flattener { builder, parts: FxHashMap::default() }.flatten_block(body)
 }
 
-pub(super) fn parts_of(ty: &Type) -> Vec<Type> {
+/// The types of the values that replace one of this type.
+pub fn parts_of(ty: &Type) -> Vec<Type> {
     match ty {
         Type::Scalar(_) | Type::Lanes(_) => vec![ty.clone()],
         Type::Array(element) => element_parts(element).into_iter().map(Type::array).collect(),
@@ -28,7 +29,7 @@ pub(super) fn parts_of(ty: &Type) -> Vec<Type> {
 }
 
 /// An array of nothing still has a length, so its elements get one part.
-fn element_parts(element: &Type) -> Vec<Type> {
+pub fn element_parts(element: &Type) -> Vec<Type> {
     let parts = parts_of(element);
     if parts.is_empty() { vec![Type::BOOL] } else { parts }
 }

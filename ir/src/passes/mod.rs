@@ -17,6 +17,7 @@ mod simplify;
 use cranelift_entity::EntityRef;
 
 use crate::{Block, Builder, FunctionId, Program, schedule, verify};
+pub use flatten::{element_parts, parts_of};
 pub use fold::IntWidth;
 use hoist::Reach;
 

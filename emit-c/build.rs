@@ -1,0 +1,39 @@
+//! Joins the runtime's files, and compiles the part of it that is the same for every program, so
+//! that `braidc build` need not.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+/// Each uses only those before it. The flag says whether it has anything to precompile.
+const FILES: [(&str, bool); 12] = [
+    ("base", true),
+    ("scalars", true),
+    ("memory", true),
+    ("library", false),
+    ("lanes", false),
+    ("lane_memory", false),
+    ("lane_math", false),
+    ("output", true),
+    ("reading", true),
+    ("command_line", true),
+    ("batches", true),
+    ("threads", false),
+];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=runtime");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let (mut whole, mut shared) = (String::new(), String::from("#define BRAIDC_API\n"));
+    for (name, is_shared) in FILES {
+        let text = fs::read_to_string(format!("runtime/{name}.c"))? + "\n";
+        whole += &text;
+        shared += if is_shared { &text } else { "" };
+    }
+    fs::write(out.join("runtime.c"), whole)?;
+    fs::write(out.join("shared.c"), shared)?;
+    let mut build = cc::Build::new();
+    build.file(out.join("shared.c")).opt_level(2).debug(false).flag("-ftls-model=initial-exec");
+    fs::copy(&build.try_compile_intermediates()?[0], out.join("runtime.o"))?;
+    Ok(())
+}

@@ -1,0 +1,63 @@
+#ifndef _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE
+#endif
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define BR_RARE(condition) __builtin_expect(!!(condition), 0)
+
+#define BR_INLINE static inline __attribute__((always_inline))
+
+#define BR_OUTLINE static __attribute__((noinline))
+
+#define BR_INFINITY __builtin_inf()
+
+#define BR_NAN __builtin_nan("")
+
+typedef struct {
+  char text[512];
+} br_failure;
+
+#include <setjmp.h>
+typedef struct {
+  jmp_buf resume;
+  br_failure *failure;
+} br_catcher;
+static __thread br_catcher *br_current_catcher;
+
+#include <stdio.h>
+#include <stdlib.h>
+BRAIDC_API __attribute__((noreturn)) void br_raise(const br_failure *failure) {
+  if (br_current_catcher) {
+    *br_current_catcher->failure = *failure;
+    longjmp(br_current_catcher->resume, 1);
+  }
+  fprintf(stderr, "%s\n", failure->text);
+  exit(1);
+}
+
+#include <stdarg.h>
+BRAIDC_API __attribute__((noreturn, cold)) void br_fail(const char *position, const char *format, ...) {
+  br_failure failure;
+  int used = snprintf(failure.text, sizeof failure.text, "%.300s: error: ", position);
+  va_list values;
+  va_start(values, format);
+  vsnprintf(failure.text + used, sizeof failure.text - used, format, values);
+  va_end(values);
+  br_raise(&failure);
+}
+
+// Says whether `run` finished. If it did not, `failure` says why.
+BRAIDC_API bool br_attempt(void (*run)(void *), void *context, br_failure *failure) {
+  br_catcher catcher, *outer = br_current_catcher;
+  catcher.failure = failure;
+  if (setjmp(catcher.resume)) {
+    br_current_catcher = outer;
+    return false;
+  }
+  br_current_catcher = &catcher;
+  run(context);
+  br_current_catcher = outer;
+  return true;
+}

@@ -1,0 +1,112 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Compiles Hakaru to fast C with OpenMP, or to OCaml
+#[derive(Parser)]
+#[command(name = "braidc", version, args_override_self = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Build a program, or find it in the cache, and run it
+    Run {
+        /// The program, or - for standard input
+        file: PathBuf,
+        #[command(flatten)]
+        options: Options,
+        /// The program's own arguments
+        #[arg(last = true)]
+        args: Vec<OsString>,
+    },
+    /// Build an executable
+    Build {
+        /// The program, or - for standard input
+        file: PathBuf,
+        /// Where to put it [default: the file's name without its extension]
+        #[arg(short, long, value_name = "OUT")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Write a program as one self-contained C or OCaml file
+    Emit {
+        /// The program, or - for standard input
+        file: PathBuf,
+        /// Where to put it [default: standard output]
+        #[arg(short, long, value_name = "OUT")]
+        output: Option<PathBuf>,
+        /// Offer a C function of this name, in place of a main
+        #[arg(short = 'F', long, value_name = "NAME")]
+        function: Option<String>,
+        /// Write the IR instead, after all passes or after the first of this name
+        #[arg(long, value_name = "PASS", require_equals = true, value_parser = PossibleValuesParser::new(braidc_ir::passes::names()))]
+        ir: Option<Option<String>>,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Report the errors in programs, without building them
+    Check {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Say which compilers and libraries work here
+    Doctor {
+        /// The C compiler to try [default: $CC, or cc]
+        #[arg(long, value_name = "COMMAND")]
+        cc: Option<PathBuf>,
+    },
+    /// Hakaru's own command line, also chosen by a link named hkc
+    Hkc(crate::hkc::Hkc),
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Options {
+    #[arg(long, value_enum, default_value_t)]
+    pub target: Target,
+    /// Run large loops and batches of draws on all cores, with OpenMP
+    #[arg(short = 'j')]
+    pub threads: bool,
+    /// -O0 runs no optional pass
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(..=3))]
+    pub level: Option<u8>,
+    /// Look for imports here too
+    #[arg(short = 'I', value_name = "DIR")]
+    pub import_dirs: Vec<PathBuf>,
+    /// The C compiler [default: $CC, or cc]
+    #[arg(long, value_name = "COMMAND")]
+    pub cc: Option<PathBuf>,
+    /// The language [default: by the file's extension]
+    #[arg(long, value_enum)]
+    pub lang: Option<Language>,
+    /// Show the commands that are run
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq, Default, Debug)]
+pub enum Target {
+    #[default]
+    C,
+    Ocaml,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq)]
+pub enum Language {
+    Hakaru,
+}
+
+impl Options {
+    pub fn optimises(&self) -> bool {
+        self.level != Some(0)
+    }
+}

@@ -1,0 +1,72 @@
+//! What each command does.
+
+use std::ffi::OsString;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
+use std::process::{self, ExitCode};
+
+use crate::cli::{Command, Options};
+use crate::compile::Source;
+use crate::error::{Error, Result};
+use crate::files::{self, Output};
+use crate::{cache, doctor};
+
+pub fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Run { file, options, args } => {
+            run_program(&Source::check(&file, &options)?, &file, &args)
+        }
+        Command::Build { file, output, options } => {
+            build(&Source::check(&file, &options)?, &output.unwrap_or_else(|| program_name(&file)))
+        }
+        Command::Emit { file, output, function, ir, options } => {
+            let mut source = Source::check(&file, &options)?;
+            source.function = function;
+            let text = match ir {
+                Some(pass) => source.ir(pass.as_deref())?,
+                None => source.code(true)?,
+            };
+            write_text(&source, &text, output.as_deref())
+        }
+        Command::Check { files, options } => Ok(check(&files, &options)),
+        Command::Doctor { cc } => doctor::run(cc),
+        Command::Hkc(hkc) => hkc.run(),
+    }
+}
+
+fn program_name(file: &Path) -> PathBuf {
+    file.file_stem().filter(|_| !files::is_stdin(file)).map_or("a.out".into(), PathBuf::from)
+}
+
+/// Checks every file, whatever is wrong with those before it.
+fn check(files: &[PathBuf], options: &Options) -> ExitCode {
+    let failures = files.iter().filter_map(|file| Source::check(file, options).err());
+    failures.map(Error::report).fold(ExitCode::SUCCESS, |_, status| status)
+}
+
+pub fn write_text(source: &Source, text: &str, output: Option<&Path>) -> Result<ExitCode> {
+    match output.filter(|path| !files::is_stdin(path)) {
+        Some(path) => Output::create(path, &source.inputs, 0o666)?.finish(text.as_bytes())?,
+        None => files::print(text)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn build(source: &Source, output: &Path) -> Result<ExitCode> {
+    let executable = cache::executable(source)?;
+    let contents =
+        std::fs::File::open(&executable.path).map_err(Error::on_file("read", &executable.path))?;
+    Output::create(output, &source.inputs, 0o777)?.finish(contents)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn run_program(source: &Source, file: &Path, args: &[OsString]) -> Result<ExitCode> {
+    let executable = cache::executable(source)?;
+    let mut command = process::Command::new(&executable.path);
+    command.arg0(program_name(file)).args(args);
+    // Becoming the program leaves its signals and status to the shell, but would leak a
+    // temporary build.
+    let status = if executable.is_temporary() { command.status() } else { Err(command.exec()) };
+    let status = status.map_err(Error::on_file("run", &executable.path))?;
+    Ok(ExitCode::from(status.code().unwrap_or(128 + status.signal().unwrap_or(0)) as u8))
+}

@@ -1,0 +1,98 @@
+//! Runs the C and OCaml compilers, and works out why one failed.
+
+mod c;
+mod ocaml;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::cli::{Options, Target};
+use crate::compile::Source;
+use crate::error::{Error, Result};
+pub use c::{CCompiler, Feature};
+pub use ocaml::version as ocaml_version;
+
+const EXECUTABLE: &str = "program";
+
+/// Builds inside `folder`, and gives the executable's path.
+pub fn build(source: &Source, folder: &Path) -> Result<PathBuf> {
+    match source.options.target {
+        Target::C => c::build(source, folder)?,
+        Target::Ocaml => ocaml::build(source, folder)?,
+    }
+    Ok(folder.join(EXECUTABLE))
+}
+
+/// The variables that change what the compilers make.
+pub fn environment() -> Vec<(OsString, OsString)> {
+    let matters = |name: &str| {
+        name.contains("CFLAGS") || name.split('_').any(|part| part == "CC") || name == "OCAMLPARAM"
+    };
+    let mut found: Vec<_> =
+        std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(matters)).collect();
+    found.sort();
+    found
+}
+
+/// Found without running anything, so that a cached run stays quick.
+pub fn compiler_path(options: &Options) -> Option<PathBuf> {
+    let from_environment = || {
+        std::env::var("CC")
+            .ok()?
+            .split_whitespace()
+            .rfind(|word| !word.starts_with('-'))
+            .map(PathBuf::from)
+    };
+    let name = match options.target {
+        Target::C => options.cc.clone().or_else(from_environment).unwrap_or_else(|| "cc".into()),
+        Target::Ocaml => "ocamlopt".into(),
+    };
+    which::which(name).ok()
+}
+
+fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    std::fs::write(path, contents).map_err(Error::on_file("write", path))
+}
+
+/// Gives what the command printed: on stdout if it succeeded, and on stderr if it did not.
+fn execute(command: &mut Command, verbose: bool) -> std::result::Result<String, String> {
+    if verbose {
+        let words = [command.get_program()].into_iter().chain(command.get_args());
+        eprintln!("{}", words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" "));
+    }
+    let output = command.stdin(Stdio::null()).output().map_err(|problem| problem.to_string())?;
+    let text = |bytes: &[u8]| {
+        String::from_utf8_lossy(bytes).trim().lines().take(20).collect::<Vec<_>>().join("\n")
+    };
+    match output.status.success() {
+        true => Ok(text(&output.stdout)),
+        false if output.stderr.is_empty() => Err(output.status.to_string()),
+        false => Err(text(&output.stderr)),
+    }
+}
+
+/// For a compiler that works, yet did not accept the generated code.
+fn rejected(code: &str, extension: &str, complaint: &str) -> Error {
+    const OUT_OF_ROOM: [&str; 5] =
+        ["No space left", "quota exceeded", "File size limit", "File too large", "Killed"];
+    if OUT_OF_ROOM.iter().any(|sign| complaint.contains(sign)) {
+        return Error::System(format!(
+            "the compiler ran out of disk space or memory:\n{complaint}"
+        ));
+    }
+    let keep = || {
+        let (_, path) = tempfile::Builder::new()
+            .prefix("braidc-bug-")
+            .suffix(extension)
+            .tempfile()
+            .ok()?
+            .keep()
+            .ok()?;
+        write(&path, code).ok().map(|()| format!(" The code is kept in `{}`.", path.display()))
+    };
+    let kept = keep().unwrap_or_default();
+    Error::System(format!(
+        "the generated code did not compile, which is a bug in braidc.{kept}\n{complaint}"
+    ))
+}
