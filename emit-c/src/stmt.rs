@@ -173,7 +173,7 @@ impl<'a> Emitter<'a> {
                 let head = self
                     .docs
                     .text(format!("for (int64_t {index} = 0; {index} < "))
-                    .append(self.atom(*count).doc);
+                    .append(self.expr(count).doc);
                 self.nested(head.append(format!("; {index}++)")), body, place)
             }
             Stmt::DoWhile { body, again } => self

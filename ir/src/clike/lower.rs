@@ -166,7 +166,7 @@ impl Lowering<'_> {
                 let state = &each.body.params[1..];
                 self.start_loop(state, &each.state, out);
                 let body = self.block(&each.body, state, Destination::Assign(state));
-                out.push(Stmt::For { index: each.index(), count: each.count, body });
+                out.push(Stmt::For { index: each.index(), count: self.expr(each.count), body });
             }
             Op::While(repeat) => {
                 let (state, again) = (&repeat.body.params, self.program.new_var(Type::BOOL));

@@ -76,7 +76,7 @@ pub enum Stmt {
     },
     For {
         index: Var,
-        count: Atom,
+        count: Expr,
         body: Vec<Stmt>,
     },
     DoWhile {
@@ -126,9 +126,7 @@ impl Unit {
                 Stmt::If { condition, then, otherwise, .. } => {
                     (vec![], vec![condition], vec![then, otherwise])
                 }
-                Stmt::For { count, body, .. } => {
-                    (count.var().into_iter().collect(), vec![], vec![body])
-                }
+                Stmt::For { count, body, .. } => (vec![], vec![count], vec![body]),
                 Stmt::DoWhile { body, again } => (vec![*again], vec![], vec![body]),
             };
             read.extend(vars);
