@@ -38,7 +38,8 @@ BRAIDC_API __attribute__((noreturn)) void br_raise(const br_failure *failure) {
 }
 
 #include <stdarg.h>
-BRAIDC_API __attribute__((noreturn, cold)) void br_fail(const char *position, const char *format, ...) {
+BRAIDC_API __attribute__((noreturn, cold)) void br_fail(const char *position, const char *format,
+                                                        ...) {
   br_failure failure;
   int used = snprintf(failure.text, sizeof failure.text, "%.300s: error: ", position);
   va_list values;

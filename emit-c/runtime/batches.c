@@ -22,9 +22,11 @@ BRAIDC_API bool br_next_round(br_round *round, int threads) {
     int64_t done = round->batch_count * round->batch_size;
     if (done >= br_draw_count - round->first) return false;
     round->first += done;
-    if (now - round->started < 0.001 * batches_each && round->longest_text < 48 << 10) round->batch_size *= 2;
+    if (now - round->started < 0.001 * batches_each && round->longest_text < 48 << 10)
+      round->batch_size *= 2;
   }
-  int64_t left = br_draw_count - round->first, needed = left / round->batch_size + (left % round->batch_size > 0);
+  int64_t left = br_draw_count - round->first,
+          needed = left / round->batch_size + (left % round->batch_size > 0);
   round->batch_count = needed < threads * batches_each ? needed : threads * batches_each;
   round->started = now;
   return left > 0;
@@ -42,7 +44,8 @@ static br_batch br_batch_of(const br_round *round, int64_t number) {
 
 static void br_run_batch(void *context) {
   br_batch *batch = context;
-  ((void (*)(br_closure *, int64_t, int64_t))batch->draw->code)(batch->draw, batch->first, batch->count);
+  ((void (*)(br_closure *, int64_t, int64_t))batch->draw->code)(batch->draw, batch->first,
+                                                                batch->count);
 }
 
 // Says whether every draw succeeded.

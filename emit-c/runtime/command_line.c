@@ -21,7 +21,9 @@ static void br_usage(FILE *to, const br_parameter *parameters, bool samples) {
   if (samples)
     fprintf(to, "  -n COUNT  stop after this many draws (default: never)\n"
                 "  -s SEED   fix the draws (default: a seed from the system)\n");
-  if (has_array) fprintf(to, "An array is a literal such as [1,2,3], or a file with an element on each line, or - for stdin.\n");
+  if (has_array)
+    fprintf(to, "An array is a literal such as [1,2,3], or a file with an element on each line, or "
+                "- for stdin.\n");
 }
 
 static uint64_t br_read_option(const char *text, const char *name, uint64_t most) {
@@ -31,7 +33,8 @@ static uint64_t br_read_option(const char *text, const char *name, uint64_t most
   errno = 0;
   uint64_t value = strtoull(text, &stop, 10);
   bool is_plain = *text >= '0' && *text <= '9' && !*stop && !errno;
-  bool is_valid = is_plain || (br_scan_decimal(text, text + strlen(text), &number) && !number.is_negative && br_whole_value(number, &value));
+  bool is_valid = is_plain || (br_scan_decimal(text, text + strlen(text), &number) &&
+                               !number.is_negative && br_whole_value(number, &value));
   if (!is_valid || value > most) br_expected(&reader, "a nat (0, 1, 2, ...)");
   return value;
 }
@@ -39,7 +42,8 @@ static uint64_t br_read_option(const char *text, const char *name, uint64_t most
 static uint64_t br_system_seed(void) {
   uint64_t seed;
   FILE *source = fopen("/dev/urandom", "rb");
-  if (!source || fread(&seed, sizeof seed, 1, source) != 1) br_fail(br_program_name, "the system gives no seed; pass one with -s");
+  if (!source || fread(&seed, sizeof seed, 1, source) != 1)
+    br_fail(br_program_name, "the system gives no seed; pass one with -s");
   fclose(source);
   return seed;
 }
@@ -74,8 +78,10 @@ BRAIDC_API void br_start(int argc, char **argv, const br_parameter *parameters, 
       has_options = false;
     } else if (has_options && samples && word[0] == '-' && (word[1] == 'n' || word[1] == 's')) {
       const char *value = word[2] || at + 1 == argc ? word + 2 : argv[++at];
-      if (word[1] == 'n') br_draw_count = br_read_option(value, "-n", INT64_MAX);
-      else br_run_seed = br_read_option(value, "-s", UINT64_MAX);
+      if (word[1] == 'n')
+        br_draw_count = br_read_option(value, "-n", INT64_MAX);
+      else
+        br_run_seed = br_read_option(value, "-s", UINT64_MAX);
       is_seeded |= word[1] == 's';
     } else {
       from_stdin += strcmp(word, "-") == 0;
@@ -85,8 +91,11 @@ BRAIDC_API void br_start(int argc, char **argv, const br_parameter *parameters, 
   while (parameters[wanted].name)
     wanted++;
   if (given != wanted || from_stdin > 1) {
-    if (given == wanted) fprintf(stderr, "%s: error: only one argument can come from stdin\n", br_program_name);
-    else fprintf(stderr, "%s: error: expected %d argument%s, found %d\n", br_program_name, wanted, wanted == 1 ? "" : "s", given);
+    if (given == wanted)
+      fprintf(stderr, "%s: error: only one argument can come from stdin\n", br_program_name);
+    else
+      fprintf(stderr, "%s: error: expected %d argument%s, found %d\n", br_program_name, wanted,
+              wanted == 1 ? "" : "s", given);
     br_usage(stderr, parameters, samples);
     exit(2);
   }
@@ -101,6 +110,8 @@ BRAIDC_API uint64_t br_seed(void) {
 
 BRAIDC_API int br_finish(void) {
   br_flush();
-  if (br_rejections) fprintf(stderr, "%s: %lld of %lld draws were rejected\n", br_program_name, (long long)br_rejections, (long long)br_draw_count);
+  if (br_rejections)
+    fprintf(stderr, "%s: %lld of %lld draws were rejected\n", br_program_name,
+            (long long)br_rejections, (long long)br_draw_count);
   return 0;
 }

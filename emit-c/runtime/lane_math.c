@@ -27,8 +27,10 @@ BR_INLINE br_reals br_exp_reals(br_reals x) {
   x = br_min_reals(br_splat_reals(710.0), br_max_reals(br_splat_reals(-746.0), x));
   br_reals rounded = x * 1.4426950408889634 + rounder, k = rounded - rounder;
   br_reals r = x - k * BR_LOG_TWO_HIGH - k * BR_LOG_TWO_LOW, r2 = r * r, r4 = r2 * r2;
-  br_reals low = (0.5000000000000001 + r * 0.16666666666666669) + r2 * (0.041666666666623824 + r * 0.008333333333330039);
-  br_reals middle = (0.0013888888917367081 + r * 0.00019841269863171557) + r2 * (2.4801521057868204e-05 + r * 2.7557268276905696e-06);
+  br_reals low = (0.5000000000000001 + r * 0.16666666666666669) +
+                 r2 * (0.041666666666623824 + r * 0.008333333333330039);
+  br_reals middle = (0.0013888888917367081 + r * 0.00019841269863171557) +
+                    r2 * (2.4801521057868204e-05 + r * 2.7557268276905696e-06);
   br_reals high = 2.7620201591031547e-07 + r * 2.5100472505694996e-08;
   br_reals value = 1.0 + (r + r2 * (low + r4 * (middle + r4 * high)));
   br_ints half = (br_ints)rounded >> 1;
@@ -48,7 +50,8 @@ BR_INLINE br_reals br_log_reals(br_reals x) {
   br_reals k = (br_reals)(exponent | UINT64_C(0x4330000000000000)) - (0x1p52 + 1023);
   br_reals f = (br_reals)((br_ints)x - (exponent << 52) + one) - 1.0;
   br_reals s = f / (2.0 + f), z = s * s, z2 = z * z;
-  br_reals low = (0.666666666666667 + z * 0.3999999999989889) + z2 * (0.28571428626253836 + z * 0.22222211089379496);
+  br_reals low = (0.666666666666667 + z * 0.3999999999989889) +
+                 z2 * (0.28571428626253836 + z * 0.22222211089379496);
   br_reals high = (0.1818289243253687 + z * 0.15331611722055008) + z2 * 0.14617807153417325;
   br_reals log_m = f - s * (f - z * (low + (z2 * z2) * high));
   br_reals value = k * BR_LOG_TWO_HIGH + (log_m + k * BR_LOG_TWO_LOW);
@@ -64,17 +67,17 @@ BR_INLINE br_reals br_log1p_reals(br_reals x) {
 
 // Defines the other functions of math.h on lanes. glibc has had them all in libmvec since 2.35.
 #if defined(BR_X86) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235
-#define BR_LANE_FUNCTION(name, scalar) \
-  __attribute__((const)) br_reals _ZGVdN4v_##scalar(br_reals); \
-  BR_INLINE br_reals name(br_reals x) { \
-    return _ZGVdN4v_##scalar(x); \
+#define BR_LANE_FUNCTION(name, scalar)                                                             \
+  __attribute__((const)) br_reals _ZGVdN4v_##scalar(br_reals);                                     \
+  BR_INLINE br_reals name(br_reals x) {                                                            \
+    return _ZGVdN4v_##scalar(x);                                                                   \
   }
 #else
-#define BR_LANE_FUNCTION(name, scalar) \
-  static inline br_reals name(br_reals x) { \
-    for (int lane = 0; lane < BR_LANES; lane++) \
-      x[lane] = __builtin_##scalar(x[lane]); \
-    return x; \
+#define BR_LANE_FUNCTION(name, scalar)                                                             \
+  static inline br_reals name(br_reals x) {                                                        \
+    for (int lane = 0; lane < BR_LANES; lane++)                                                    \
+      x[lane] = __builtin_##scalar(x[lane]);                                                       \
+    return x;                                                                                      \
   }
 #endif
 

@@ -2,11 +2,13 @@
 // which are masked out may overflow. A mask's lanes are all ones or all zeros.
 #ifdef __AVX2__
 #define BR_LANES 4
-#define BR_EACH(lane) {lane(0), lane(1), lane(2), lane(3)}
+#define BR_EACH(lane)                                                                              \
+  { lane(0), lane(1), lane(2), lane(3) }
 #define BR_X86(instruction) __builtin_ia32_##instruction##256
 #else
 #define BR_LANES 2
-#define BR_EACH(lane) {lane(0), lane(1)}
+#define BR_EACH(lane)                                                                              \
+  { lane(0), lane(1) }
 #endif
 typedef double br_reals __attribute__((vector_size(8 * BR_LANES)));
 typedef uint64_t br_ints __attribute__((vector_size(8 * BR_LANES)));
@@ -126,20 +128,22 @@ BR_INLINE br_reals br_to_real_ints(br_ints a) {
 }
 
 BR_INLINE br_ints br_to_int_reals(br_reals a) {
-  return (br_ints)__builtin_convertvector(a, br_mask);
+  return (br_ints) __builtin_convertvector(a, br_mask);
 }
 
 BR_INLINE br_ints br_checked_add_ints(br_ints a, br_ints b, br_mask mask, const char *position) {
   br_ints total = a + b;
   br_mask wrapped = mask & (br_mask)((br_mask)((a ^ total) & (b ^ total)) < 0);
-  if (br_any_mask(wrapped)) br_overflow(position, a[br_first_mask(wrapped)], '+', b[br_first_mask(wrapped)]);
+  if (br_any_mask(wrapped))
+    br_overflow(position, a[br_first_mask(wrapped)], '+', b[br_first_mask(wrapped)]);
   return total;
 }
 
 BR_INLINE br_ints br_checked_sub_ints(br_ints a, br_ints b, br_mask mask, const char *position) {
   br_ints difference = a - b;
   br_mask wrapped = mask & (br_mask)((br_mask)((a ^ b) & (a ^ difference)) < 0);
-  if (br_any_mask(wrapped)) br_overflow(position, a[br_first_mask(wrapped)], '-', b[br_first_mask(wrapped)]);
+  if (br_any_mask(wrapped))
+    br_overflow(position, a[br_first_mask(wrapped)], '-', b[br_first_mask(wrapped)]);
   return difference;
 }
 

@@ -134,7 +134,8 @@ static char *br_put_scientific(char *at, long double mantissa, int digit_count, 
 
 static char *br_put_extreme(char *at, double size) {
   static const long double up[] = {1e1L, 1e2L, 1e4L, 1e8L, 1e16L, 1e32L, 1e64L, 1e128L, 1e256L};
-  static const long double down[] = {1e-1L, 1e-2L, 1e-4L, 1e-8L, 1e-16L, 1e-32L, 1e-64L, 1e-128L, 1e-256L};
+  static const long double down[] = {1e-1L,  1e-2L,  1e-4L,   1e-8L,  1e-16L,
+                                     1e-32L, 1e-64L, 1e-128L, 1e-256L};
   long double mantissa = size;
   int exponent = 0, direction = size < 1 ? -1 : 1;
   for (int step = 8; step >= 0; step--) {
@@ -142,7 +143,8 @@ static char *br_put_extreme(char *at, double size) {
     mantissa *= direction < 0 ? up[step] : down[step];
     exponent += direction * (1 << step);
   }
-  return mantissa < 1 ? br_put_scientific(at, 10 * mantissa, 16, exponent - 1) : br_put_scientific(at, mantissa, 16, exponent);
+  return mantissa < 1 ? br_put_scientific(at, 10 * mantissa, 16, exponent - 1)
+                      : br_put_scientific(at, mantissa, 16, exponent);
 }
 
 // Exactly what printf("%.17f") gives, for zero and for sizes from 1e-4 to 1e16.
@@ -184,7 +186,8 @@ BRAIDC_API void br_write_exp(double logarithm) {
   }
   int64_t exponent = (int64_t)tens - (tens < 0);
   double sixteenth = (double)((tens - exponent) * log_ten) / 16, mantissa = 1;
-  static const double inverses[] = {1, 1 / 2., 1 / 3., 1 / 4., 1 / 5., 1 / 6., 1 / 7., 1 / 8., 1 / 9., 1 / 10.};
+  static const double inverses[] = {1,      1 / 2., 1 / 3., 1 / 4., 1 / 5.,
+                                    1 / 6., 1 / 7., 1 / 8., 1 / 9., 1 / 10.};
   for (int term = 9; term >= 0; term--)
     mantissa = 1 + mantissa * (sixteenth * inverses[term]);
   for (int squaring = 0; squaring < 4; squaring++)

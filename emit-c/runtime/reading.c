@@ -39,12 +39,19 @@ typedef struct {
   char separator;
 } br_reader;
 
-__attribute__((noreturn, format(printf, 2, 3))) static void br_refuse(const br_reader *reader, const char *format, ...) {
+static long long br_line(const br_reader *reader) {
   long long line = 1;
   for (const char *at = reader->start; at < reader->at; at++)
     line += *at == '\n' || (*at == '\r' && at[1] != '\n');
-  if (reader->file) fprintf(stderr, "%s:%lld: error: ", reader->file, line);
-  else fprintf(stderr, "%s: error: ", br_program_name);
+  return line;
+}
+
+__attribute__((noreturn, format(printf, 2, 3))) static void br_refuse(const br_reader *reader,
+                                                                      const char *format, ...) {
+  if (reader->file)
+    fprintf(stderr, "%s:%lld: error: ", reader->file, br_line(reader));
+  else
+    fprintf(stderr, "%s: error: ", br_program_name);
   va_list values;
   va_start(values, format);
   vfprintf(stderr, format, values);
@@ -67,10 +74,14 @@ static inline size_t br_word_length(const char *word) {
 __attribute__((noreturn)) static void br_expected(const br_reader *reader, const char *what) {
   size_t length = br_word_length(reader->at);
   if (br_ends_line(*reader->at)) br_refuse(reader, "expected %s, found nothing", what);
-  bool may_be_header = reader->is_row && strcspn(reader->start, "\r\n") > (size_t)(reader->at - reader->start) &&
+  bool may_be_header = reader->is_row &&
+                       strcspn(reader->start, "\r\n") > (size_t)(reader->at - reader->start) &&
                        (*reader->at == '#' || (unsigned char)*reader->at >= 'A');
-  br_refuse(reader, "expected %s, found `%.*s`%s", what, length > 40 ? 40 : length ? (int)length : 1, reader->at,
-            may_be_header ? "; if this line is a header or a title, remove it" : "");
+  br_refuse(reader, "expected %s, found `%.*s`%s", what,
+            length > 40 ? 40
+            : length    ? (int)length
+                        : 1,
+            reader->at, may_be_header ? "; if this line is a header or a title, remove it" : "");
 }
 
 // Gives the next character that is not blank. In a row, tabs and line ends are not blank.
@@ -118,7 +129,8 @@ static bool br_scan_decimal(const char *at, const char *end, br_decimal *number)
   if (at == end) return has_digit;
   char *stop;
   long long exponent = strtoll(at + 1, &stop, 10);
-  bool is_valid = stop == end && stop > at + 1 && exponent > -1000000000000000 && exponent < 1000000000000000;
+  bool is_valid =
+      stop == end && stop > at + 1 && exponent > -1000000000000000 && exponent < 1000000000000000;
   if (is_valid) number->tens += exponent;
   return has_digit && is_valid;
 }
@@ -126,12 +138,14 @@ static bool br_scan_decimal(const char *at, const char *end, br_decimal *number)
 // One operation on long doubles rounds as strtod does, unless it lands midway between two doubles.
 #include <float.h>
 static double br_decimal_value(br_decimal number, const char *text) {
-  if (LDBL_MANT_DIG < 64 || !number.is_exact || number.tens < -27 || number.tens > 27) return strtod(text, NULL);
+  if (LDBL_MANT_DIG < 64 || !number.is_exact || number.tens < -27 || number.tens > 27)
+    return strtod(text, NULL);
   static long double powers[28] = {1};
   if (powers[27] == 0)
     for (int tens = 1; tens <= 27; tens++)
       powers[tens] = 10 * powers[tens - 1];
-  long double value = number.tens < 0 ? number.digits / powers[-number.tens] : number.digits * powers[number.tens];
+  long double value =
+      number.tens < 0 ? number.digits / powers[-number.tens] : number.digits * powers[number.tens];
   double nearest = (double)value;
   long double opposite = value + (value - nearest);
   if (opposite != nearest && opposite == (double)opposite) return strtod(text, NULL);
@@ -161,18 +175,24 @@ static bool br_push_scalar(char kind, const char *word, size_t length) {
   }
   br_decimal number;
   bool is_finite = br_scan_decimal(word, word + length, &number);
-  if (number.is_negative && (number.digits || !is_finite) && (kind == 'n' || kind == 'p')) return false;
+  if (number.is_negative && (number.digits || !is_finite) && (kind == 'n' || kind == 'p'))
+    return false;
   if (kind == 'n' || kind == 'i') {
     uint64_t size;
-    if (!is_finite || !br_whole_value(number, &size) || size > (uint64_t)INT64_MAX + number.is_negative) return false;
+    if (!is_finite || !br_whole_value(number, &size) ||
+        size > (uint64_t)INT64_MAX + number.is_negative)
+      return false;
     br_push_int((int64_t)(number.is_negative ? -size : size));
     return true;
   }
   size_t sign = *word == '-' || *word == '+';
-  if (!is_finite && !br_is_word(word + sign, length - sign, "inf") && !br_is_word(word + sign, length - sign, "infinity") &&
+  if (!is_finite && !br_is_word(word + sign, length - sign, "inf") &&
+      !br_is_word(word + sign, length - sign, "infinity") &&
       !br_is_word(word + sign, length - sign, "\u221e"))
     return false;
-  double value = is_finite ? br_decimal_value(number, word) : number.is_negative ? -BR_INFINITY : BR_INFINITY;
+  double value = is_finite            ? br_decimal_value(number, word)
+                 : number.is_negative ? -BR_INFINITY
+                                      : BR_INFINITY;
   bool is_huge = is_finite && __builtin_fabs(value) > DBL_MAX;
   bool is_far = kind == 'p' && (is_huge || (number.digits && value < DBL_MIN));
   br_push_float(is_far ? (double)number.digits : value);
@@ -185,9 +205,15 @@ static void br_read_scalar(br_reader *reader, char kind) {
   reader->at += is_quoted;
   size_t length = br_word_length(reader->at);
   if (!br_push_scalar(kind, reader->at, length))
-    br_expected(reader, kind == 'b' ? "`true` or `false`" : kind == 'n' ? "a nat (0, 1, 2, ...)" : kind == 'i' ? "an int" : kind == 'p' ? "a prob (a number that is not negative)" : "a real");
+    br_expected(reader, kind == 'b'   ? "`true` or `false`"
+                        : kind == 'n' ? "a nat (0, 1, 2, ...)"
+                        : kind == 'i' ? "an int"
+                        : kind == 'p' ? "a prob (a number that is not negative)"
+                                      : "a real");
   reader->at += length;
-  if (is_quoted && *reader->at == ',') br_refuse(reader, "a number holds a comma; write decimals with a point, and thousands with nothing");
+  if (is_quoted && *reader->at == ',')
+    br_refuse(reader,
+              "a number holds a comma; write decimals with a point, and thousands with nothing");
   if (is_quoted) br_require(reader, '"');
 }
 
@@ -208,9 +234,12 @@ static bool br_next_item(br_reader *reader, char *separator, char closer) {
   char next = br_peek(reader);
   if (closer ? next == closer : br_ends_line(next)) return false;
   char found = next == ',' || next == ';' || next == '\t' ? next : ' ';
-  if (found == ' ' && (reader->at == before || !next)) br_expected(reader, closer ? "`,` or a closing bracket" : "the next field");
+  if (found == ' ' && (reader->at == before || !next))
+    br_expected(reader, closer ? "`,` or a closing bracket" : "the next field");
   if (*separator && *separator != found)
-    br_refuse(reader, "values are separated in more than one way; if a comma marks decimals, write a point");
+    br_refuse(
+        reader,
+        "values are separated in more than one way; if a comma marks decimals, write a point");
   *separator = found;
   reader->at += found != ' ';
   return true;
@@ -229,7 +258,8 @@ static void br_read_value(br_reader *reader, const char *shape);
 static void br_read_fields(br_reader *reader, const char *tuple, char *separator, char closer) {
   for (const char *field = tuple + 1, *next; *field != ')'; field = next) {
     next = br_after_shape(field);
-    if (field != tuple + 1 && !br_next_item(reader, separator, closer)) br_expected(reader, "another field");
+    if (field != tuple + 1 && !br_next_item(reader, separator, closer))
+      br_expected(reader, "another field");
     if (*next == ')' && *field == '(' && field[1] != ')' && !br_opens_tuple(*reader, field))
       br_read_fields(reader, field, separator, closer);
     else
@@ -265,7 +295,8 @@ static void br_read_case(br_reader *reader, const char *sum) {
       br_require(reader, ')');
       return;
     }
-    snprintf(names + strlen(names), sizeof names - strlen(names), "%s`%.*s`", tag ? " or " : "", (int)(mark - name), name);
+    snprintf(names + strlen(names), sizeof names - strlen(names), "%s`%.*s`", tag ? " or " : "",
+             (int)(mark - name), name);
     name = *mark == ':' ? br_after_shape(mark + 1) : mark + 1;
   }
   br_expected(reader, names);
@@ -290,8 +321,16 @@ static void br_read_value(br_reader *reader, const char *shape) {
 
 static void br_read_literal(br_reader *reader, const char *shape) {
   br_read_value(reader, shape);
-  if (br_peek(reader) == ',' && !strchr("a(<", *shape)) br_refuse(reader, "a number holds a comma; write decimals with a point, and thousands with nothing");
+  if (br_peek(reader) == ',' && !strchr("a(<", *shape))
+    br_refuse(reader,
+              "a number holds a comma; write decimals with a point, and thousands with nothing");
   if (br_peek(reader)) br_expected(reader, "nothing more");
+}
+
+static inline const char *br_skip_blanks(const char *at, bool and_line_ends) {
+  while (*at == ' ' || *at == '\t' || (and_line_ends && (*at == '\r' || *at == '\n')))
+    at++;
+  return at;
 }
 
 static void br_read_row(br_reader *reader, const char *shape) {
@@ -301,20 +340,32 @@ static void br_read_row(br_reader *reader, const char *shape) {
     br_read_fields(reader, shape, &reader->separator, 0);
   else
     br_read_value(reader, shape);
-  reader->at += strspn(reader->at, " \t");
+  reader->at = br_skip_blanks(reader->at, false);
   if (!br_ends_line(*reader->at))
-    br_refuse(reader, "this line holds more than one element%s", *reader->at == ',' ? "; if the comma marks decimals, write a point" : "");
+    br_refuse(reader, "this line holds more than one element%s",
+              *reader->at == ',' ? "; if the comma marks decimals, write a point" : "");
+  reader->at += *reader->at == '\r';
+  reader->at += *reader->at == '\n';
 }
 
 static void br_read_rows(br_reader *reader, const char *element) {
   int64_t length_at = br_push_int(0);
   reader->is_row = true;
-  while (reader->at[strspn(reader->at, " \t\r\n")]) {
-    if (br_ends_line(reader->at[strspn(reader->at, " \t")])) br_refuse(reader, "this line is empty; remove it, or fill in the missing value");
-    br_read_row(reader, element);
-    br_count_element(length_at);
-    reader->at += *reader->at == '\r';
-    reader->at += *reader->at == '\n';
+  bool has_warned = false;
+  for (const char *next; *(next = br_skip_blanks(reader->at, true));) {
+    const char *first = br_skip_blanks(reader->at, false);
+    if (first == next) {
+      br_read_row(reader, element);
+      br_count_element(length_at);
+    } else {
+      if (*element == 'a')
+        br_refuse(reader, "this line is empty; remove it, or write [] for an empty row");
+      if (!has_warned)
+        fprintf(stderr, "%s:%lld: warning: empty lines, such as this one, hold no element\n",
+                reader->file, br_line(reader));
+      has_warned = true;
+      reader->at = next;
+    }
   }
 }
 
@@ -343,7 +394,8 @@ static void br_read_argument(const char *text, const char *name, const char *sha
   }
   char *contents = br_load(&reader, text);
   br_reader ahead = reader;
-  if (br_accept(&ahead, "[") && (shape[1] != 'a' || br_peek(&ahead) == '[' || br_peek(&ahead) == ']'))
+  if (br_accept(&ahead, "[") &&
+      (shape[1] != 'a' || br_peek(&ahead) == '[' || br_peek(&ahead) == ']'))
     br_read_literal(&reader, shape);
   else
     br_read_rows(&reader, shape + 1);

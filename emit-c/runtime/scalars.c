@@ -1,4 +1,5 @@
-BRAIDC_API __attribute__((noreturn, cold)) void br_overflow(const char *position, int64_t a, char op, int64_t b) {
+BRAIDC_API __attribute__((noreturn, cold)) void br_overflow(const char *position, int64_t a,
+                                                            char op, int64_t b) {
   br_fail(position, "integer overflow in %lld %c %lld", (long long)a, op, (long long)b);
 }
 

@@ -8,7 +8,8 @@
 #endif
 
 static void br_parallel_batches(br_closure *draw, int64_t least_size) {
-  for (br_round round = {.draw = draw, .batch_size = least_size}; br_next_round(&round, BR_THREAD_COUNT);) {
+  for (br_round round = {.draw = draw, .batch_size = least_size};
+       br_next_round(&round, BR_THREAD_COUNT);) {
     BR_OMP(omp parallel for ordered schedule(dynamic) if (round.batch_count > 1))
     for (int64_t batch = 0; batch < round.batch_count; batch++) {
       bool succeeded = br_draw_batch(&round, batch);

@@ -27,7 +27,7 @@ type br_shape =
   | Fields of br_shape list
   | Cases of (string * br_shape option) list
 
-let br_parse_shape descriptor =
+let br_parse_shape descriptor : br_shape =
   let at = ref 0 in
   let next () = incr at; descriptor.[!at - 1] in
   let rec until closer item =
@@ -59,7 +59,8 @@ type br_reader = {
   is_row : bool;
 }
 
-let br_char_at reader at = if at < String.length reader.text then reader.text.[at] else '\000'
+let br_char_at (reader : br_reader) at =
+  if at < String.length reader.text then reader.text.[at] else '\000'
 
 let br_line reader =
   let line = ref 1 in
@@ -247,19 +248,43 @@ let br_read_literal reader shape =
   (match shape with Scalar _ when br_peek reader = ',' -> br_refuse_comma reader | _ -> ());
   if br_peek reader <> '\000' then br_expected reader "nothing more"
 
+let br_after_blanks reader = br_scan reader (fun c -> c = ' ' || c = '\t')
+
+let br_next_line reader =
+  let skip c = if br_char_at reader reader.at = c then reader.at <- reader.at + 1 in
+  skip '\r';
+  skip '\n'
+
 let br_read_row reader shape separator =
-  let after_blanks () = br_scan reader (fun c -> c = ' ' || c = '\t') in
-  if br_ends_line (br_char_at reader (after_blanks ())) then
-    br_refuse reader "this line is empty; remove it, or fill in the missing value";
   (match shape with
    | Elements element when br_peek reader <> '[' -> br_read_elements reader element separator None
    | Fields fields when not (br_opens_tuple reader shape) -> br_read_fields reader fields separator None
    | _ -> br_read_value reader shape);
-  reader.at <- after_blanks ();
+  reader.at <- br_after_blanks reader;
   let next = br_char_at reader reader.at in
   let hint = if next = ',' then "; if the comma marks decimals, write a point" else "" in
   if not (br_ends_line next) then br_refuse reader ("this line holds more than one element" ^ hint);
-  List.iter (fun c -> if br_char_at reader reader.at = c then reader.at <- reader.at + 1) [ '\r'; '\n' ]
+  br_next_line reader
+
+let br_read_rows reader element =
+  let separator = ref None and has_warned = ref false in
+  let skip_empty_line () =
+    (match element with
+     | Elements _ -> br_refuse reader "this line is empty; remove it, or write [] for an empty row"
+     | _ when !has_warned -> ()
+     | _ ->
+       Printf.eprintf "%s:%d: warning: empty lines, such as this one, hold no element\n%!"
+         (Option.get reader.file) (br_line reader));
+    has_warned := true;
+    reader.at <- br_after_blanks reader;
+    br_next_line reader
+  in
+  let more () = br_peek { reader with is_row = false } <> '\000' in
+  br_counted ~first:(more ()) ~more (fun () ->
+      while br_ends_line (br_char_at reader (br_after_blanks reader)) do
+        skip_empty_line ()
+      done;
+      br_read_row reader element separator)
 
 let br_load reader path =
   let contents = Buffer.create 65536 in
@@ -287,8 +312,5 @@ let br_read_argument text argument descriptor =
     let is_nested = match element with Elements _ -> true | _ -> false in
     if br_accept ahead '[' && ((not is_nested) || br_peek ahead = '[' || br_peek ahead = ']') then
       br_read_literal reader shape
-    else
-      let rows = { reader with is_row = true } and separator = ref None in
-      let more () = br_peek { rows with is_row = false } <> '\000' in
-      br_counted ~first:(more ()) ~more (fun () -> br_read_row rows element separator)
+    else br_read_rows { reader with is_row = true } element
   | shape -> br_read_literal reader shape
