@@ -95,8 +95,8 @@ fn find_subexpressions(
 /// A runtime's source, cut into top-level items so that a program carries only those it uses.
 ///
 /// An item starts at an unindented line after a blank one. Runtime names start with `br_` or
-/// `BR_`, and each belongs to the first item that mentions it. An item that owns no name is
-/// always kept.
+/// `BR_`, and each belongs to the first item that mentions it. An item with no new name, such as
+/// a definition after its prototype, goes with the first name in it. One with no name is always kept.
 pub struct RuntimeItems<'a> {
     pub items: Vec<&'a str>,
 }
@@ -120,21 +120,26 @@ impl<'a> RuntimeItems<'a> {
     /// The items that `code` needs, in order, each as `show` writes it. What an item needs in
     /// turn is read from that text.
     pub fn needed_by(&self, code: &str, show: impl Fn(&str) -> String) -> Vec<String> {
-        let mut owners: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut owners: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         let mut pending = Vec::new();
         for (number, item) in self.items.iter().enumerate() {
             let known = owners.len();
-            runtime_names(item).for_each(|name| _ = owners.entry(name).or_insert(number));
-            if owners.len() == known {
-                pending.push(number);
+            runtime_names(item).for_each(|name| _ = owners.entry(name).or_insert(vec![number]));
+            match runtime_names(item).next() {
+                _ if owners.len() > known => {}
+                Some(first) => owners.entry(first).or_default().push(number),
+                None => pending.push(number),
             }
         }
-        pending.extend(runtime_names(code).filter_map(|name| owners.get(name)));
+        let needs = |text: &str| -> Vec<usize> {
+            runtime_names(text).filter_map(|name| owners.get(name)).flatten().copied().collect()
+        };
+        pending.extend(needs(code));
         let mut shown = vec![None; self.items.len()];
         while let Some(number) = pending.pop() {
             if shown[number].is_none() {
                 let text = show(self.items[number]);
-                pending.extend(runtime_names(&text).filter_map(|name| owners.get(name)));
+                pending.extend(needs(&text));
                 shown[number] = Some(text);
             }
         }
