@@ -17,6 +17,8 @@ pub struct Builder {
     open: Vec<Vec<Stmt>>,
     /// The library's `outline` functions that the program has so far.
     pub(crate) outlined: FxHashMap<&'static str, FunctionId>,
+    /// For a function of scalars, the one that calls it in each SIMD lane.
+    pub(crate) in_each_lane: FxHashMap<FunctionId, FunctionId>,
 }
 
 impl Deref for Builder {

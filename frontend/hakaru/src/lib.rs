@@ -50,10 +50,19 @@ pub fn check(
         (None, true) => Some(Diagnostic::new(start, "the program is empty")),
         (None, false) => Some(check::unfinished(&module.bindings)),
     };
+    let imported = bindings.len();
     bindings.extend(module.bindings);
     let result = module.result.unwrap_or_else(|| Expr::new(Form::Missing, start));
-    let mut term = check::program(&bindings, &result, &mut errors);
+    let mut type_errors = Vec::new();
+    let mut term = check::program(&bindings, &result, &mut type_errors);
     term.drop_unused_bindings(&mut FxHashSet::default());
+    // One faulty definition does not make the rest of a library unusable.
+    let is_in_unused_import = |error: &Diagnostic| {
+        let mut extents = bindings[..imported].iter().map(|it| it.name.span.to(it.value.span));
+        let extent = extents.find(|extent| extent.contains(error.span()));
+        extent.is_some_and(|extent| !term.args.iter().any(|kept| extent.contains(kept.span)))
+    };
+    errors.extend(type_errors.into_iter().filter(|error| !is_in_unused_import(error)));
     if errors.is_empty() { Ok(Checked { term, without_result }) } else { Err(errors) }
 }
 

@@ -17,6 +17,10 @@ impl Span {
     pub fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end }
     }
+
+    pub fn contains(self, inner: Span) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
 }
 
 #[derive(Clone)]

@@ -18,6 +18,7 @@ use crate::{
 
 const ZERO: Atom = Atom::f64(0.0);
 const ONE: Atom = Atom::f64(1.0);
+const INFINITY: Atom = Atom::f64(f64::INFINITY);
 const LOG_OF_ZERO: Atom = Atom::f64(f64::NEG_INFINITY);
 
 pub(super) fn run(builder: &mut Builder, body: Block) -> Block {
@@ -397,6 +398,10 @@ impl Lowering<'_> {
         } else {
             match (self.pack(a), self.pack(b)) {
                 (a, b) if a.joined_bounds(b).is_some() => vec![a.scale, b.scale],
+                // An encoded logarithm is neither zero nor infinite.
+                (a, b) if [a.scale, b.scale].iter().any(|end| [ZERO, INFINITY].contains(end)) => {
+                    [a.scale, b.scale].map(|scale| self.prim(Prim::Abs, &[scale])).to_vec()
+                }
                 (a, b) => self.library("packed_keys", &[a.scale, b.scale]),
             }
         };

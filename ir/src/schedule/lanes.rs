@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::variation::{Variation, Variations};
 use crate::walk::Substitution;
 use crate::{
-    Atom, Block, Build, Builder, Effect, For, If, Memory, Op, Prim, Scalar, Simd, Stmt, Type, Var,
+    Atom, Block, Build, Builder, Effect, For, Function, FunctionId, If, Memory, Op, Prim, Scalar, Simd, Stmt, Type, Var,
     While, cost,
 };
 
@@ -41,6 +41,33 @@ pub(super) fn run(
 
 pub(super) fn simd(builder: &mut impl Build, op: Simd, args: &[Atom]) -> Atom {
     builder.prim(Prim::Simd(op), args)
+}
+
+fn lanes_of(ty: &Type) -> Type {
+    Type::Lanes(ty.scalar().expect("`Variations` allows only scalars"))
+}
+
+fn in_lane(builder: &mut Builder, operands: &[Atom], lane: Atom) -> Vec<Atom> {
+    let extract = |&operand: &Atom| match builder.ty(operand).is_lanes() {
+        true => simd(builder, Simd::Extract, &[operand, lane]),
+        false => operand,
+    };
+    operands.iter().map(extract).collect()
+}
+
+/// Runs a primitive that has no vector form in one lane after another.
+fn by_lane(builder: &mut Builder, prim: Prim, operands: &[Atom], results: &[Type], mask: Mask) -> Vec<Atom> {
+    let types: Vec<Type> = results.iter().map(lanes_of).collect();
+    let (count, empty) = (simd(builder, Simd::LaneCount, &[]), builder.placeholders(&types));
+    builder.fold(count, &empty, |builder, lane, so_far| {
+        let active = mask.map_or(Atom::Bool(true), |mask| simd(builder, Simd::Extract, &[mask, lane]));
+        let run = |builder: &mut Builder| {
+            let args = in_lane(builder, operands, lane);
+            let values = so_far.iter().zip(builder.prims(prim, &args));
+            values.map(|(&lanes, value)| simd(builder, Simd::Insert, &[lanes, lane, value])).collect()
+        };
+        builder.if_else(active, run, |_| so_far.to_vec())
+    })
 }
 
 struct Lanes<'a> {
@@ -174,7 +201,11 @@ impl Lanes<'_> {
             };
         }
         match prim {
-            _ if Self::runs_by_lane(prim, is_int) => self.by_lane(prim, args, results),
+            Prim::Call(function) if self.is_on_scalars(function) => self.call(function, args),
+            _ if Self::runs_by_lane(prim, is_int) => {
+                let (operands, types) = (self.operands(args), self.builder.types_of(results));
+                by_lane(self.builder, prim, &operands, &types, self.mask)
+            }
             Prim::Check(_) => self.masked_check(prim, args),
             Prim::Index if variation(1) == Variation::Linear(1) => {
                 let operands: Vec<Atom> = scalars.into_iter().chain(self.mask).collect();
@@ -213,7 +244,7 @@ impl Lanes<'_> {
         }
     }
 
-    /// The operands in lanes where they vary, for [`Lanes::in_lane`].
+    /// The operands in lanes where they vary, for [`in_lane`].
     fn operands(&mut self, args: &[Atom]) -> Vec<Atom> {
         args.iter()
             .map(
@@ -224,37 +255,26 @@ impl Lanes<'_> {
             .collect()
     }
 
-    fn in_lane(&mut self, operands: &[Atom], lane: Atom) -> Vec<Atom> {
-        let extract = |&operand: &Atom| {
-            if self.ty(operand).is_lanes() {
-                simd(self, Simd::Extract, &[operand, lane])
-            } else {
-                operand
-            }
-        };
-        operands.iter().map(extract).collect()
+    fn is_on_scalars(&self, function: FunctionId) -> bool {
+        let signature = &self.builder.functions[function].signature;
+        !signature.results.is_empty() && signature.params.iter().all(|ty| ty.scalar().is_some())
     }
 
-    fn by_lane(&mut self, prim: Prim, args: &[Atom], results: &[Var]) -> Vec<Atom> {
-        let operands = self.operands(args);
-        let lanes_of =
-            |ty: &Type| Type::Lanes(ty.scalar().expect("`Variations` allows only scalars"));
-        let types: Vec<Type> = self.builder.types_of(results).iter().map(lanes_of).collect();
-        let (count, empty) = (simd(self, Simd::LaneCount, &[]), self.placeholders(&types));
-        self.fold(count, &empty, |this, lane, so_far| {
-            let active =
-                this.mask.map_or(Atom::Bool(true), |mask| simd(this, Simd::Extract, &[mask, lane]));
-            let run = |this: &mut Self| {
-                let args = this.in_lane(&operands, lane);
-                let values = this.prims(prim, &args);
-                so_far
-                    .iter()
-                    .zip(values)
-                    .map(|(&lanes, value)| simd(this, Simd::Insert, &[lanes, lane, value]))
-                    .collect()
-            };
-            this.if_else(active, run, |_| so_far.to_vec())
-        })
+    /// The loop over the lanes is written once for all the calls of a function, to keep code small.
+    fn call(&mut self, function: FunctionId, args: &[Atom]) -> Vec<Atom> {
+        if !self.builder.in_each_lane.contains_key(&function) {
+            let Function { name, signature, .. } = &self.builder.functions[function];
+            let (name, results) = (format!("{name}_in_each_lane"), signature.results.clone());
+            let params: Vec<Type> = [Type::BOOL].iter().chain(&signature.params).map(lanes_of).collect();
+            let body = self.builder.block(&params, |builder, params| {
+                by_lane(builder, Prim::Call(function), &params[1..], &results, Some(params[0]))
+            });
+            let wrapper = self.builder.add_function(&name, body);
+            self.builder.in_each_lane.insert(function, wrapper);
+        }
+        let mut operands = vec![self.full_mask()];
+        operands.extend(args.iter().map(|&arg| self.vector(arg)));
+        self.prims(Prim::Call(self.builder.in_each_lane[&function]), &operands)
     }
 
     fn masked_check(&mut self, check: Prim, args: &[Atom]) -> Vec<Atom> {
@@ -264,7 +284,7 @@ impl Lanes<'_> {
         let condition = simd(self, Simd::Any, &[fails]);
         let then = self.block(&[], |this, _| {
             let (reported, lane) = (this.operands(&args[1..]), simd(this, Simd::First, &[fails]));
-            let reported = this.in_lane(&reported, lane);
+            let reported = in_lane(this.builder, &reported, lane);
             this.prims(check, &[&[Atom::Bool(false)], reported.as_slice()].concat())
         });
         self.emit_if(If { condition, rare: true, then, otherwise: Block::default() })
