@@ -8,7 +8,9 @@
 //! negative, and that a monoid obeys its laws.
 
 use crate::walk::VarSet;
-use crate::{Atom, Block, Effect, For, Op, Output, Prim, Program, Runtime, Signature, Simd, Stmt, Type, Var};
+use crate::{
+    Atom, Block, Effect, For, Op, Output, Prim, Program, Runtime, Signature, Simd, Stmt, Type, Var,
+};
 
 pub fn verify(program: &Program) -> Result<(), String> {
     let mut verifier = Verifier { program, bound: VarSet::default(), in_scope: VarSet::default() };
@@ -29,14 +31,16 @@ fn same(what: &str, found: &[Type], wanted: &[Type]) -> Result<(), String> {
 }
 
 /// A caller cannot see a function fill in the arrays that it has allocated.
-fn visible_effect(program: &Program, block: &Block) -> Effect {
+pub(crate) fn visible_effect(program: &Program, block: &Block) -> Effect {
     let of_stmt = |stmt: &Stmt| match &stmt.op {
         Op::Prim(Prim::Memory(_) | Prim::Simd(Simd::Store), _) => Effect::Guarded,
         Op::Prim(Prim::Runtime(Runtime::Parallel), _) => Effect::MayFail,
         Op::Prim(..) | Op::Lambda(_) | Op::Stream(_) => program.effect(&stmt.op),
-        Op::If(_) | Op::For(_) | Op::While(_) => {
-            stmt.op.blocks().map(|inner| visible_effect(program, inner)).fold(Effect::Pure, Effect::max)
-        }
+        Op::If(_) | Op::For(_) | Op::While(_) => stmt
+            .op
+            .blocks()
+            .map(|inner| visible_effect(program, inner))
+            .fold(Effect::Pure, Effect::max),
     };
     block.stmts.iter().map(of_stmt).fold(Effect::Pure, Effect::max)
 }

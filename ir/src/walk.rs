@@ -145,16 +145,21 @@ impl Block {
 impl Program {
     /// The entry and all that it can call, callees first.
     pub fn reachable_functions(&self) -> Vec<FunctionId> {
-        let mut found = Vec::new();
-        self.entry.into_iter().for_each(|entry| self.add_reachable(entry, &mut found));
+        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+        self.entry.into_iter().for_each(|entry| self.add_reachable(entry, &mut seen, &mut found));
         found
     }
 
-    fn add_reachable(&self, function: FunctionId, found: &mut Vec<FunctionId>) {
-        if !found.contains(&function) {
+    fn add_reachable(
+        &self,
+        function: FunctionId,
+        seen: &mut FxHashSet<FunctionId>,
+        found: &mut Vec<FunctionId>,
+    ) {
+        if seen.insert(function) {
             self.functions[function].body.for_stmts(&mut |stmt| {
                 if let Some((Prim::Call(callee), _)) = stmt.as_prim() {
-                    self.add_reachable(callee, found);
+                    self.add_reachable(callee, seen, found);
                 }
             });
             found.push(function);

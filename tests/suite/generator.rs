@@ -119,7 +119,15 @@ const PROBS: &[&str] = &[
     "summate ?x from 0 to size(z): if z[#0] == @: $p else: 0",
 ];
 
-const BOOLS: &[&str] = &["$n < $n", "$i == $i", "@ <= $n", "$r < 0.31830988", "$p > 1.2020569", "$b && $b", "$b || not($b)"];
+const BOOLS: &[&str] = &[
+    "$n < $n",
+    "$i == $i",
+    "@ <= $n",
+    "$r < 0.31830988",
+    "$p > 1.2020569",
+    "$b && $b",
+    "$b || not($b)",
+];
 
 const ARRAYS: &[&str] = &["array ?x of $s: $1", "array ?x of $s: $1", "[$1, $1, $1]"];
 
@@ -137,9 +145,17 @@ const MEASURES: &[&str] = &[
 
 fn distributions(outcome: &Ty) -> &'static [&'static str] {
     match outcome {
-        Nat => &["poisson(min($p, 15))", "categorical(array ?x of $s + 1: $p + 1e-400)", "categorical([1, 0, $p])"],
+        Nat => &[
+            "poisson(min($p, 15))",
+            "categorical(array ?x of $s + 1: $p + 1e-400)",
+            "categorical([1, 0, $p])",
+        ],
         Real => &["normal($r, min($p, 5))", "uniform(-1, min($p, 5))", "lebesgue(0, 2)"],
-        Prob => &["gamma(min($p, 9) + 0.1, 2)", "beta(min($p, 9) + 0.3, 2)", "weibull(2, min($p, 9) + 1)"],
+        Prob => &[
+            "gamma(min($p, 9) + 0.1, 2)",
+            "beta(min($p, 9) + 0.3, 2)",
+            "weibull(2, min($p, 9) + 1)",
+        ],
         Array(_) => &["plate ?x of $s: $D"],
         _ => &["return $1"],
     }
@@ -160,7 +176,8 @@ fn append(text: &mut String, more: &str) {
 
 impl Generator {
     pub fn new(number: u64) -> Generator {
-        let parameters = [("n", Nat), ("r", Real), ("x", Array(Real.into())), ("z", Array(Nat.into()))];
+        let parameters =
+            [("n", Nat), ("r", Real), ("x", Array(Real.into())), ("z", Array(Nat.into()))];
         let scope = parameters.map(|(name, ty)| (name.to_owned(), ty, false)).to_vec();
         Generator { random: StdRng::seed_from_u64(number), scope, names: 0 }
     }
@@ -187,7 +204,8 @@ impl Generator {
     }
 
     fn program(&self, parts: &[String]) -> String {
-        let header: String = self.scope.iter().map(|(name, ty, _)| format!("fn {name} {ty}:\n")).collect();
+        let header: String =
+            self.scope.iter().map(|(name, ty, _)| format!("fn {name} {ty}:\n")).collect();
         format!("{header}(\n{})", parts.join(",\n"))
     }
 
@@ -219,7 +237,10 @@ impl Generator {
 
     fn expression(&mut self, ty: &Ty, depth: u32) -> String {
         let is_leaf = depth == 0 || self.random.random_bool(0.1);
-        if is_leaf && self.random.random_bool(0.8) && let Some(name) = self.variable(ty) {
+        if is_leaf
+            && self.random.random_bool(0.8)
+            && let Some(name) = self.variable(ty)
+        {
             return name;
         }
         let form = match ty {
@@ -229,7 +250,9 @@ impl Generator {
             Prob if is_leaf => self.pick(&["0", "1", "0.4", "1e-320", "@ + 0.5", "exp(r)"]),
             Bool if is_leaf => self.pick(&["true", "@ < 3", "n > 9"]),
             Array(_) if is_leaf => self.pick(&["[]", "array ?x of 5: $1"]),
-            Measure(outcome) if is_leaf || self.random.random_bool(0.4) => self.pick(distributions(outcome)),
+            Measure(outcome) if is_leaf || self.random.random_bool(0.4) => {
+                self.pick(distributions(outcome))
+            }
             _ if !is_leaf && self.random.random_bool(0.25) => self.pick(ANY),
             Nat => self.pick(NATS),
             Int => self.pick(INTS),
@@ -255,7 +278,9 @@ impl Generator {
             match next {
                 '$' => {
                     let filling = match hole() {
-                        's' => self.pick(&["n", "size(x)", "3", "9", "min(@, 7)"]).replace('@', &self.index()),
+                        's' => self
+                            .pick(&["n", "size(x)", "3", "9", "min(@, 7)"])
+                            .replace('@', &self.index()),
                         code => self.expression(&hole_type(code, ty, &other), depth),
                     };
                     append(&mut text, &filling);
@@ -267,7 +292,8 @@ impl Generator {
                     text += &name;
                     names.push(name.clone());
                     // What a line binds is in scope from the next line on.
-                    let binds_line = rest.as_str().starts_with(" =") || rest.as_str().starts_with(" <~");
+                    let binds_line =
+                        rest.as_str().starts_with(" =") || rest.as_str().starts_with(" <~");
                     pending.push(((name, hole_type(code, ty, &other), code == 'x'), binds_line));
                 }
                 '#' => text += &names[hole().to_digit(10).unwrap() as usize],
@@ -277,7 +303,8 @@ impl Generator {
                         // The binders inside a line end with it.
                         self.scope.truncate(line_start);
                     }
-                    let ready = pending.extract_if(.., |(_, binds_line)| *binds_line == (next == '\n'));
+                    let ready =
+                        pending.extract_if(.., |(_, binds_line)| *binds_line == (next == '\n'));
                     self.scope.extend(ready.map(|(local, _)| local));
                     if next == '\n' {
                         line_start = self.scope.len();
@@ -292,7 +319,10 @@ impl Generator {
     }
 
     fn index(&self) -> String {
-        self.scope.iter().rfind(|(.., is_index)| *is_index).map_or("n".to_owned(), |(name, ..)| name.clone())
+        self.scope
+            .iter()
+            .rfind(|(.., is_index)| *is_index)
+            .map_or("n".to_owned(), |(name, ..)| name.clone())
     }
 }
 

@@ -1,5 +1,14 @@
 //! Tests of the `braidc` command and of what it builds.
 
+mod cases;
+mod diagnostics;
+mod distributions;
+mod driver;
+mod executables;
 mod generator;
+mod hkc;
+mod limits;
+mod meaning;
+mod passes;
 mod random_programs;
 mod support;

@@ -59,10 +59,15 @@ fn draws_agree() {
 fn prob_expression(random: &mut StdRng, logs: &[f64], depth: u32) -> (String, f64) {
     let at = random.random_range(0..logs.len());
     if depth == 0 {
-        return (if random.random() { format!("p[{at}]") } else { format!("exp(l[{at}])") }, logs[at]);
+        return (
+            if random.random() { format!("p[{at}]") } else { format!("exp(l[{at}])") },
+            logs[at],
+        );
     }
     let [(a, x), (b, y)] = [(); 2].map(|()| prob_expression(random, logs, depth - 1));
-    let add = |x: f64, y: f64| if x == y { x + 2f64.ln() } else { x.max(y) + (-(x - y).abs()).exp().ln_1p() };
+    let add = |x: f64, y: f64| {
+        if x == y { x + 2f64.ln() } else { x.max(y) + (-(x - y).abs()).exp().ln_1p() }
+    };
     match random.random_range(0..11) {
         0 | 1 => (format!("({a} + {b})"), add(x, y)),
         2 if y.is_finite() => (format!("({a} / {b})"), x - y),
@@ -71,20 +76,40 @@ fn prob_expression(random: &mut StdRng, logs: &[f64], depth: u32) -> (String, f6
         5 => (format!("min({a}, {b})"), x.min(y)),
         6 => (format!("(if {a} < {b}: {b} else: {a})"), x.max(y)),
         7 => (format!("(summate _ from 0 to size(p): {a})"), x + (logs.len() as f64).ln()),
-        8 => (format!("(product i from 0 to size(p): {a} + p[i])"), logs.iter().map(|&y| add(x, y)).sum()),
+        8 => (
+            format!("(product i from 0 to size(p): {a} + p[i])"),
+            logs.iter().map(|&y| add(x, y)).sum(),
+        ),
         _ => (format!("({a} * {b})"), x + y),
     }
 }
 
 #[test]
 fn probs_of_any_size_agree_with_their_logarithms() {
-    let logs = [f64::NEG_INFINITY, -90000.0, -745.0, -705.0, -300.0, -1.5, 0.0, 2.0, 280.0, 701.0, 712.0, 5000.0];
+    let logs = [
+        f64::NEG_INFINITY,
+        -90000.0,
+        -745.0,
+        -705.0,
+        -300.0,
+        -1.5,
+        0.0,
+        2.0,
+        280.0,
+        701.0,
+        712.0,
+        5000.0,
+    ];
     let argument = format!("{logs:?}");
     for number in program_numbers().step_by(4) {
         let mut random = StdRng::seed_from_u64(number);
-        let terms: Vec<_> = (0..30).map(|at| prob_expression(&mut random, &logs, 1 + at % 3)).collect();
+        let terms: Vec<_> =
+            (0..30).map(|at| prob_expression(&mut random, &logs, 1 + at % 3)).collect();
         let list: Vec<_> = terms.iter().map(|(text, _)| format!("log({text})")).collect();
-        let program = format!("fn l array(real):\n p = array i of size(l): exp(l[i])\n [{}]", list.join(", "));
+        let program = format!(
+            "fn l array(real):\n p = array i of size(l): exp(l[i])\n [{}]",
+            list.join(", ")
+        );
         for flags in EVERY_BUILD {
             let found = numbers(&output_of(&program, flags, &[&argument]));
             assert_eq!(found.len(), terms.len());

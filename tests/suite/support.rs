@@ -88,9 +88,14 @@ pub trait Run {
 
 impl Run for Command {
     fn outcome(&mut self) -> Outcome {
-        let output = self.output().unwrap_or_else(|problem| panic!("cannot run {self:?}: {problem}"));
+        let output =
+            self.output().unwrap_or_else(|problem| panic!("cannot run {self:?}: {problem}"));
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Outcome { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Outcome {
+            status: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
@@ -104,7 +109,10 @@ impl Outcome {
 
     #[track_caller]
     pub fn assert_fails(&self, status: i32, complaint: &str) {
-        assert!(self.status == Some(status) && self.stderr.contains(complaint), "wanted status {status} and `{complaint}`: {self:?}");
+        assert!(
+            self.status == Some(status) && self.stderr.contains(complaint),
+            "wanted status {status} and `{complaint}`: {self:?}"
+        );
     }
 }
 
@@ -117,7 +125,18 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn numbers(text: &str) -> Vec<f64> {
-    words(text).map(|word| word.parse().unwrap_or_else(|_| panic!("`{word}` is no number"))).collect()
+    words(text)
+        .map(|word| word.parse().unwrap_or_else(|_| panic!("`{word}` is no number")))
+        .collect()
+}
+
+/// Each line's weight and the numbers of its value.
+pub fn weighted_draws(text: &str) -> Vec<(f64, Vec<f64>)> {
+    let draw = |line: &str| match line.split_once('\t') {
+        Some((weight, value)) => (numbers(weight)[0], numbers(value)),
+        None => (1.0, numbers(line)),
+    };
+    text.lines().map(draw).collect()
 }
 
 /// The first words that differ by more than `tolerance` times their size, or times `least_size`.
@@ -129,7 +148,8 @@ pub fn difference(found: &str, wanted: &str, tolerance: f64, least_size: f64) ->
     };
     match found.iter().zip(&wanted).position(|(a, b)| !agree(a, b)) {
         Some(at) => Some(format!("word {at} is {}, not {}", found[at], wanted[at])),
-        None => (found.len() != wanted.len()).then(|| format!("{} words, not {}", found.len(), wanted.len())),
+        None => (found.len() != wanted.len())
+            .then(|| format!("{} words, not {}", found.len(), wanted.len())),
     }
 }
 

@@ -51,7 +51,8 @@ pub struct Sources {
 
 impl Sources {
     pub fn add(&mut self, name: &str, text: &str) -> SourceFile {
-        let text: Rc<str> = text.strip_prefix('\u{feff}').unwrap_or(text).into();
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let text: Rc<str> = text.replace("\r\n", "\n").replace('\r', "\n").into();
         let file = SourceFile { text: text.clone(), start: self.end };
         self.starts.push(self.end);
         // The gap lets a span point just past a file's last byte.

@@ -13,6 +13,7 @@ mod prob;
 mod ranges;
 mod scoped;
 mod simplify;
+mod split;
 
 use cranelift_entity::EntityRef;
 
@@ -86,6 +87,7 @@ const PIPELINE: &[Pass] = &[
     SIMPLIFY,
     Pass { name: "schedule", optional: false, run: schedule_program },
     SIMPLIFY,
+    Pass { name: "split", optional: false, run: |builder, _| each_function(builder, split::run) },
 ];
 
 fn flatten_program(builder: &mut Builder, _: &Options) {

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::variation::{Variation, Variations};
 use crate::walk::Substitution;
 use crate::{
-    Atom, Block, Build, Builder, Effect, For, Function, FunctionId, If, Memory, Op, Prim, Scalar, Simd, Stmt, Type, Var,
-    While, cost,
+    Atom, Block, Build, Builder, Effect, For, Function, FunctionId, If, Memory, Op, Prim, Scalar,
+    Simd, Stmt, Type, Var, While, cost,
 };
 
 /// A side of a branch that costs more is skipped when no lane takes it.
@@ -56,15 +56,24 @@ fn in_lane(builder: &mut Builder, operands: &[Atom], lane: Atom) -> Vec<Atom> {
 }
 
 /// Runs a primitive that has no vector form in one lane after another.
-fn by_lane(builder: &mut Builder, prim: Prim, operands: &[Atom], results: &[Type], mask: Mask) -> Vec<Atom> {
+fn by_lane(
+    builder: &mut Builder,
+    prim: Prim,
+    operands: &[Atom],
+    results: &[Type],
+    mask: Mask,
+) -> Vec<Atom> {
     let types: Vec<Type> = results.iter().map(lanes_of).collect();
     let (count, empty) = (simd(builder, Simd::LaneCount, &[]), builder.placeholders(&types));
     builder.fold(count, &empty, |builder, lane, so_far| {
-        let active = mask.map_or(Atom::Bool(true), |mask| simd(builder, Simd::Extract, &[mask, lane]));
+        let active =
+            mask.map_or(Atom::Bool(true), |mask| simd(builder, Simd::Extract, &[mask, lane]));
         let run = |builder: &mut Builder| {
             let args = in_lane(builder, operands, lane);
             let values = so_far.iter().zip(builder.prims(prim, &args));
-            values.map(|(&lanes, value)| simd(builder, Simd::Insert, &[lanes, lane, value])).collect()
+            values
+                .map(|(&lanes, value)| simd(builder, Simd::Insert, &[lanes, lane, value]))
+                .collect()
         };
         builder.if_else(active, run, |_| so_far.to_vec())
     })
@@ -265,7 +274,8 @@ impl Lanes<'_> {
         if !self.builder.in_each_lane.contains_key(&function) {
             let Function { name, signature, .. } = &self.builder.functions[function];
             let (name, results) = (format!("{name}_in_each_lane"), signature.results.clone());
-            let params: Vec<Type> = [Type::BOOL].iter().chain(&signature.params).map(lanes_of).collect();
+            let params: Vec<Type> =
+                [Type::BOOL].iter().chain(&signature.params).map(lanes_of).collect();
             let body = self.builder.block(&params, |builder, params| {
                 by_lane(builder, Prim::Call(function), &params[1..], &results, Some(params[0]))
             });

@@ -24,7 +24,13 @@ const MOST_SUGGESTIONS: usize = 50;
 
 /// Without a result, the bindings are checked alone.
 pub fn program(bindings: &[syntax::Binding], result: &Expr, errors: &mut Diagnostics) -> Term {
-    let mut checker = Checker { errors, scope: FxHashMap::default(), bound: Vec::new(), locals: 0 };
+    let mut checker = Checker {
+        errors,
+        scope: FxHashMap::default(),
+        bound: Vec::new(),
+        defining: Vec::new(),
+        locals: 0,
+    };
     checker.block(bindings, result, None, result.span)
 }
 
@@ -34,6 +40,8 @@ struct Checker<'a> {
     scope: FxHashMap<Rc<str>, Vec<Local>>,
     /// The names in scope, in the order they were bound.
     bound: Vec<Rc<str>>,
+    /// The names whose right sides are being checked.
+    defining: Vec<Rc<str>>,
     locals: usize,
 }
 
@@ -164,7 +172,9 @@ impl Checker<'_> {
         self.scoped(|this| {
             let (mut typed, mut args) = (Vec::new(), Vec::new());
             for binding in bindings {
+                this.defining.push(binding.name.text.clone());
                 let value = this.infer(&binding.value);
+                this.defining.pop();
                 let ty = if binding.draws {
                     this.outcome(&value, "bind a plain value with `=`")
                 } else {
@@ -325,7 +335,13 @@ impl Checker<'_> {
         let known = self.bound.iter().map(|name| &**name).chain(primitives::names());
         let nearest =
             (self.errors.len() < MOST_SUGGESTIONS).then(|| nearest_name(name, known)).flatten();
-        let help = nearest.map(|name| format!("did you mean `{name}`?"));
+        let help = match self.defining.iter().any(|own| **own == *name) {
+            true => Some(
+                "a definition cannot use itself: loop with `summate`, `reduce` or `chain`"
+                    .to_owned(),
+            ),
+            false => nearest.map(|name| format!("did you mean `{name}`?")),
+        };
         self.fail(Diagnostic::new(span, format!("`{name}` is not defined")).help(help))
     }
 

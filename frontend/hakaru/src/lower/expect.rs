@@ -5,7 +5,7 @@ use std::slice;
 use braidc_ir::{Atom, Build, Prim};
 
 use super::Lowering;
-use super::measures::INTEGRATOR;
+use super::measures::{INTEGRATOR, ONE};
 use crate::typed::{Binding, Node, Term};
 
 const ZERO: Atom = Atom::prob(0.0);
@@ -50,8 +50,24 @@ impl Lowering<'_> {
                 let value = self.value(&args[1]);
                 self.integral(&args[0], integrand, Some(value))
             }
+            (Node::Plate(index), Some(values)) => {
+                let (count, product) =
+                    (self.plate_size(measure, observed), self.prim_monoid(Prim::MUL, ONE));
+                let density = self.reduce(count, product, |this, at| {
+                    this.define(index, at);
+                    let value = this.prim(Prim::Index, &[values, at]);
+                    let outcome = [this.ty(value)];
+                    let constant = this.lambda(&outcome, |_, _| vec![ONE]);
+                    vec![this.integral(&args[1], constant, Some(value))]
+                })[0];
+                let at_values = self.apply(integrand, &[values])[0];
+                self.prim(Prim::MUL, &[density, at_values])
+            }
             (Node::Plate(_) | Node::Chain(_), _) => {
-                self.unsupported(measure, "`expect` over a `plate` or a `chain`");
+                self.unsupported(
+                    measure,
+                    "`expect` over a `chain`, or a `plate` that is not observed,",
+                );
                 ZERO
             }
             (_, Some(_)) => {

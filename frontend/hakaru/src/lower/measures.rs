@@ -8,7 +8,7 @@ use braidc_ir::{Atom, Build, For, Output, Prim, Type};
 use super::Lowering;
 use crate::typed::{Binding, Node, Term};
 
-const ONE: Atom = Atom::prob(1.0);
+pub(super) const ONE: Atom = Atom::prob(1.0);
 /// The bindings after a draw that may be rejected nest inside a test of it, if they are this few.
 /// Otherwise each has a test of its own, so that a long program is not a deep one.
 const MOST_NESTED_BINDINGS: usize = 100;
@@ -266,10 +266,9 @@ impl Lowering<'_> {
         Draw::of(&self.if_else(is_lower, half(lower, first), half(upper, middle)))
     }
 
-    fn draw_plate(&mut self, plate: &Term, source: Source) -> Draw {
-        let Node::Plate(index) = &plate.node else { unreachable!("the caller matched a plate") };
+    pub(super) fn plate_size(&mut self, plate: &Term, observed: Option<Atom>) -> Atom {
         let count = self.value(&plate.args[0]);
-        if let Some(observed) = source.observed {
+        if let Some(observed) = observed {
             let size = self.prim(Prim::Length, &[observed]);
             let fits = self.prim(Prim::Equal, &[size, count]);
             self.check(
@@ -279,6 +278,12 @@ impl Lowering<'_> {
                 &[size, count],
             );
         }
+        count
+    }
+
+    fn draw_plate(&mut self, plate: &Term, source: Source) -> Draw {
+        let Node::Plate(index) = &plate.node else { unreachable!("the caller matched a plate") };
+        let count = self.plate_size(plate, source.observed);
         let body = self.loop_body(&[], |this, at, _| {
             this.define(index, at);
             let observed = source.observed.map(|array| this.prim(Prim::Index, &[array, at]));

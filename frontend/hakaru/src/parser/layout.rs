@@ -194,6 +194,10 @@ impl SyntaxError {
         self.expected >> kind as u8 & 1 == 1
     }
 
+    fn expects_expression(&self) -> bool {
+        self.expected >> (Kind::DESCRIPTIONS.len() + Phrase::Expression as usize) & 1 == 1
+    }
+
     /// `before` is the token before the one that was found.
     pub fn diagnostic(self, before: Option<&Token>) -> Diagnostic {
         if self.too_deep {
@@ -209,8 +213,13 @@ impl SyntaxError {
                 ]);
         }
         let all = Kind::DESCRIPTIONS.iter().chain(&PHRASES).enumerate();
-        let expected =
-            all.filter(|(bit, _)| self.expected >> bit & 1 == 1).map(|(_, text)| text).join(" or ");
+        // These all start an expression, so that says it for them.
+        let is_implied = |bit: usize| {
+            self.expects_expression()
+                && [Kind::Name, Kind::Return, Kind::Dirac].iter().any(|&kind| kind as usize == bit)
+        };
+        let wanted = all.filter(|&(bit, _)| self.expected >> bit & 1 == 1 && !is_implied(bit));
+        let expected = wanted.map(|(_, text)| text).join(" or ");
         let message = if expected.is_empty() {
             format!("{found} is not expected here")
         } else {
@@ -234,13 +243,19 @@ impl SyntaxError {
                 "a number has digits on both sides of its point, as in `0.5` and `1.0`"
             }
             (_, Less | Greater | LessEqual | GreaterEqual | Equal | NotEqual)
-                if self.expected == 0 =>
+                if !self.expects_expression() =>
             {
                 "comparisons do not chain: write `a < b && b < c`"
             }
             (_, Assign) if self.expects(Colon) => "write `==` to compare",
             (_, Assign | Draw) => "bindings that follow one another start in the same column",
-            (_, word) if word.is_reserved_word() && self.expects(Name) => {
+            (_, Else) if self.expects(Name) => {
+                "inside a binding, `else` stays right of the name that is bound"
+            }
+            (_, word)
+                if word.is_reserved_word()
+                    && (self.expects(Name) || self.expects_expression() && word != Else) =>
+            {
                 "this word is reserved, so it cannot be a name"
             }
             (Some(word), _) if word.is_reserved_word() && self.expects(Name) => {

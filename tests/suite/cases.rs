@@ -1,0 +1,172 @@
+//! The programs in `tests/cases`, each against the answer that its `cases.toml` derives.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::support::{self, BRAIDC, Folder, Outcome, ROOT, Run, difference, weighted_draws};
+
+const DRAWS: usize = 50_000;
+const SANITIZERS: &str = "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all";
+
+#[derive(Deserialize)]
+struct Cases {
+    case: Vec<Case>,
+}
+
+#[derive(Deserialize)]
+struct Case {
+    file: String,
+    why: String,
+    #[serde(default)]
+    args: Vec<String>,
+    stdout: Option<String>,
+    rtol: Option<f64>,
+    /// For a sampler: the weighted mean and deviation of each component, and the total mass.
+    mean: Option<Vec<f64>>,
+    sd: Option<Vec<f64>>,
+    mass: Option<f64>,
+    fails: Option<Stage>,
+    line: Option<u32>,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Stage {
+    Compile,
+    Run,
+}
+
+fn folder() -> PathBuf {
+    Path::new(ROOT).join("tests/cases/hakaru")
+}
+
+impl Case {
+    fn judge_refusal(&self, outcome: &Outcome) -> Result<(), String> {
+        let place = self.line.map_or("error".to_owned(), |line| format!("{}:{line}:", self.file));
+        let is_clear = matches!(outcome.status, Some(1 | 2)) && outcome.stderr.contains(&place);
+        if is_clear { Ok(()) } else { Err(format!("should fail at `{place}`: {outcome:?}")) }
+    }
+
+    fn judge_draws(&self, text: &str, means: &[f64]) -> Result<(), String> {
+        let draws = weighted_draws(text);
+        let total: f64 = draws.iter().map(|(weight, _)| weight).sum();
+        let squares: f64 = draws.iter().map(|(weight, _)| (weight / total).powi(2)).sum();
+        let within = |what: &str, found: f64, wanted: f64, error: f64| match (found - wanted).abs()
+            <= 5.0 * error + 1e-9
+        {
+            true => Ok(()),
+            false => Err(format!("the {what} is {found}, not {wanted} ± {error}")),
+        };
+        if let Some(mass) = self.mass {
+            let error = mass * (squares - 1.0 / DRAWS as f64).max(0.0).sqrt();
+            within("mass", total / DRAWS as f64, mass, error)?;
+        }
+        for (at, (&mean, &sd)) in means.iter().zip(self.sd.iter().flatten()).enumerate() {
+            let moment = |power| {
+                draws
+                    .iter()
+                    .map(|(weight, value)| weight / total * (value[at] - mean).powi(power))
+                    .sum::<f64>()
+            };
+            within("mean", mean + moment(1), mean, sd * squares.sqrt())?;
+            within("variance", moment(2), sd * sd, (moment(4) * squares).sqrt())?;
+        }
+        Ok(())
+    }
+
+    fn try_with(&self, flags: &[&str], cflags: &str) -> Result<(), String> {
+        let scratch = Folder::new();
+        let mut build = scratch.command(BRAIDC, &["build", &self.file, "-o"]);
+        let built = build
+            .arg(scratch.path("main"))
+            .args(flags)
+            .env("CFLAGS", cflags)
+            .current_dir(folder())
+            .outcome();
+        if self.fails == Some(Stage::Compile) {
+            return self.judge_refusal(&built);
+        } else if built.status != Some(0) {
+            return Err(built.stderr);
+        }
+        let mut run = scratch.main(&[]);
+        run.args(self.mean.iter().flat_map(|_| [format!("-n{DRAWS}"), "-s1".to_owned()]));
+        // A program that fails ends at once, without freeing its arrays.
+        run.env("ASAN_OPTIONS", if self.fails.is_some() { "detect_leaks=0" } else { "" });
+        let ran = run.args(&self.args).current_dir(folder()).outcome();
+        match (&self.stdout, &self.mean) {
+            _ if self.fails.is_some() => self.judge_refusal(&ran),
+            _ if ran.status != Some(0) => Err(ran.stderr),
+            (Some(wanted), _) => {
+                difference(&ran.stdout, wanted, self.rtol.unwrap_or(1e-9), 0.0).map_or(Ok(()), Err)
+            }
+            (_, Some(means)) => self.judge_draws(&ran.stdout, means),
+            (None, None) => Err("the case has no answer".to_owned()),
+        }
+    }
+}
+
+fn for_each_case(test: impl Fn(&Case) -> Result<(), String>) {
+    let cases: Cases =
+        toml::from_str(&fs::read_to_string(folder().join("cases.toml")).unwrap()).unwrap();
+    let fault =
+        |case: &Case| Some(format!("{}: {}\n  ({})", case.file, test(case).err()?, case.why));
+    let faults: Vec<String> = cases.case.iter().filter_map(fault).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn in_c() {
+    for_each_case(|case| case.try_with(support::C, ""));
+}
+
+#[test]
+fn unoptimised() {
+    for_each_case(|case| case.try_with(support::UNOPTIMISED, ""));
+}
+
+#[test]
+fn with_threads() {
+    for_each_case(|case| case.try_with(support::THREADS, ""));
+}
+
+#[test]
+fn in_ocaml() {
+    for_each_case(|case| case.try_with(support::OCAML, ""));
+}
+
+#[test]
+fn under_gcc_sanitizers() {
+    for_each_case(|case| case.try_with(&["--cc", "gcc", "-j"], SANITIZERS));
+}
+
+#[test]
+fn under_clang_sanitizers() {
+    for_each_case(|case| case.try_with(&["--cc", "clang"], SANITIZERS));
+}
+
+#[test]
+fn with_clang_threads_and_no_avx() {
+    let portable = if cfg!(target_arch = "x86_64") { "-march=x86-64" } else { "" };
+    for_each_case(|case| case.try_with(&["--cc", "clang", "-j"], portable));
+}
+
+#[test]
+fn emitted_c_is_c99_without_warnings() {
+    for_each_case(|case| {
+        let script = format!(
+            r#"for threads in "" -j; do
+                 "$BRAIDC" emit $threads '{}' -o out.c
+                 for cc in gcc clang; do $cc -std=c99 -Wall -Werror ${{threads:+-fopenmp -march=native}} -c out.c; done
+               done"#,
+            folder().join(&case.file).display()
+        );
+        let outcome = Folder::new().shell(&script);
+        if outcome.status == Some(0) || case.fails == Some(Stage::Compile) {
+            Ok(())
+        } else {
+            Err(outcome.stderr)
+        }
+    });
+}
