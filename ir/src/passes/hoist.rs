@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::tabulate;
 use crate::walk::{Substitution, VarSet};
 use crate::{Atom, Block, Build, Builder, Effect, Op, Prim, Stmt, Var, atoms};
 
@@ -102,6 +103,14 @@ impl Hoister<'_> {
             }
             if effect == Effect::Effectful {
                 reach = Reach::Speculative;
+            }
+            // A table no longer than an existing array cannot be what exhausts memory.
+            if let Op::For(each) = &mut stmt.op
+                && reach == Reach::Certain
+                && each.count.is_in(&self.sizes)
+                && !each.count.is_in(varying)
+            {
+                tabulate::run(self.builder, each, varying);
             }
             if let Op::If(branch) = &mut stmt.op {
                 let condition = branch.condition;

@@ -14,6 +14,7 @@ mod ranges;
 mod scoped;
 mod simplify;
 mod split;
+mod tabulate;
 
 use cranelift_entity::EntityRef;
 
