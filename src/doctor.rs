@@ -8,14 +8,15 @@ use crate::error::{Error, Result};
 use crate::toolchain::{self, CCompiler, Feature};
 use crate::{cache, files};
 
-const EXTRAS: [(&str, Feature, &str, &str); 3] = [
+const EXTRAS: [(&str, Feature, &str, &str); 4] = [
     (
         "OpenMP",
         Feature::OpenMp,
         "yes",
         "no, so -j will not work (for clang on Debian, install libomp-dev)",
     ),
-    ("SIMD", Feature::WideLanes, "4 lanes (AVX2)", "2 lanes"),
+    ("AVX2", Feature::Avx2, "yes", "no, so SIMD has 2 lanes"),
+    ("AVX-512", Feature::Avx512, "yes, so SIMD has 8 lanes", "no"),
     (
         "vector maths",
         Feature::VectorMaths,

@@ -1,7 +1,9 @@
 #define BR_ROOT(lane) __builtin_sqrt(x[lane])
 BR_INLINE br_reals br_sqrt_reals(br_reals x) {
-#if defined(BR_X86) && !defined(__clang__)
-  return BR_X86(sqrtpd)(x);
+#if BR_LANES == 8 && !defined(__clang__)
+  return __builtin_ia32_sqrtpd512_mask(x, x, -1, BR_CURRENT_ROUNDING);
+#elif BR_LANES == 4 && !defined(__clang__)
+  return __builtin_ia32_sqrtpd256(x);
 #else
   return (br_reals)BR_EACH(BR_ROOT);
 #endif
@@ -9,8 +11,10 @@ BR_INLINE br_reals br_sqrt_reals(br_reals x) {
 
 #define BR_FLOOR(lane) __builtin_floor(x[lane])
 BR_INLINE br_reals br_floor_reals(br_reals x) {
-#ifdef BR_X86
-  return BR_X86(roundpd)(x, 9);
+#if BR_LANES == 8
+  return __builtin_ia32_rndscalepd_mask(x, 9, x, -1, BR_CURRENT_ROUNDING);
+#elif BR_LANES == 4
+  return __builtin_ia32_roundpd256(x, 9);
 #else
   return (br_reals)BR_EACH(BR_FLOOR);
 #endif
@@ -66,11 +70,16 @@ BR_INLINE br_reals br_log1p_reals(br_reals x) {
 }
 
 // Defines the other functions of math.h on lanes. glibc has had them all in libmvec since 2.35.
-#if defined(BR_X86) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235
+#if BR_LANES == 8
+#define BR_LIBMVEC(scalar) _ZGVeN8v_##scalar
+#else
+#define BR_LIBMVEC(scalar) _ZGVdN4v_##scalar
+#endif
+#if BR_LANES >= 4 && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235
 #define BR_LANE_FUNCTION(name, scalar)                                                             \
-  __attribute__((const)) br_reals _ZGVdN4v_##scalar(br_reals);                                     \
+  __attribute__((const)) br_reals BR_LIBMVEC(scalar)(br_reals);                                    \
   BR_INLINE br_reals name(br_reals x) {                                                            \
-    return _ZGVdN4v_##scalar(x);                                                                   \
+    return BR_LIBMVEC(scalar)(x);                                                                  \
   }
 #else
 #define BR_LANE_FUNCTION(name, scalar)                                                             \

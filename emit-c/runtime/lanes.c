@@ -1,10 +1,14 @@
 // SIMD lanes, in the vector extension of gcc and clang. Integer lanes are unsigned, so that lanes
 // which are masked out may overflow. A mask's lanes are all ones or all zeros.
-#ifdef __AVX2__
+#if defined(__AVX512DQ__)
+#define BR_LANES 8
+#define BR_EACH(lane)                                                                              \
+  { lane(0), lane(1), lane(2), lane(3), lane(4), lane(5), lane(6), lane(7) }
+#define BR_CURRENT_ROUNDING 4
+#elif defined(__AVX2__)
 #define BR_LANES 4
 #define BR_EACH(lane)                                                                              \
   { lane(0), lane(1), lane(2), lane(3) }
-#define BR_X86(instruction) __builtin_ia32_##instruction##256
 #else
 #define BR_LANES 2
 #define BR_EACH(lane)                                                                              \
@@ -13,6 +17,8 @@
 typedef double br_reals __attribute__((vector_size(8 * BR_LANES)));
 typedef uint64_t br_ints __attribute__((vector_size(8 * BR_LANES)));
 typedef int64_t br_mask __attribute__((vector_size(8 * BR_LANES)));
+// What the x86 built-ins take. They are called directly, since immintrin.h is slow to compile.
+typedef long long br_x86_ints __attribute__((vector_size(8 * BR_LANES)));
 
 #define BR_NUMBER(lane) lane
 #define BR_LANE_NUMBERS ((br_ints)BR_EACH(BR_NUMBER))
@@ -32,8 +38,8 @@ BR_INLINE br_mask br_splat_mask(bool truth) {
 }
 
 BR_INLINE br_reals br_select_reals(br_mask mask, br_reals a, br_reals b) {
-#ifdef BR_X86
-  return BR_X86(blendvpd)(b, a, (br_reals)mask);
+#if BR_LANES == 4
+  return __builtin_ia32_blendvpd256(b, a, (br_reals)mask);
 #else
   return (br_reals)((mask & (br_mask)a) | (~mask & (br_mask)b));
 #endif
@@ -49,8 +55,10 @@ BR_INLINE br_mask br_select_mask(br_mask mask, br_mask a, br_mask b) {
 
 // One bit for each lane.
 BR_INLINE int br_lane_bits(br_mask mask) {
-#ifdef BR_X86
-  return BR_X86(movmskpd)((br_reals)mask);
+#if BR_LANES == 8
+  return __builtin_ia32_cvtq2mask512((br_x86_ints)mask);
+#elif BR_LANES == 4
+  return __builtin_ia32_movmskpd256((br_reals)mask);
 #else
   return (mask[0] & 1) | (mask[1] & 2);
 #endif
@@ -101,16 +109,20 @@ BR_INLINE br_ints br_abs_ints(br_ints a) {
 }
 
 BR_INLINE br_reals br_min_reals(br_reals a, br_reals b) {
-#ifdef BR_X86
-  return BR_X86(minpd)(a, b);
+#if BR_LANES == 8 && !defined(__clang__)
+  return __builtin_ia32_minpd512_mask(a, b, a, -1, BR_CURRENT_ROUNDING);
+#elif BR_LANES == 4
+  return __builtin_ia32_minpd256(a, b);
 #else
   return br_select_reals((br_mask)(a < b), a, b);
 #endif
 }
 
 BR_INLINE br_reals br_max_reals(br_reals a, br_reals b) {
-#ifdef BR_X86
-  return BR_X86(maxpd)(a, b);
+#if BR_LANES == 8 && !defined(__clang__)
+  return __builtin_ia32_maxpd512_mask(a, b, a, -1, BR_CURRENT_ROUNDING);
+#elif BR_LANES == 4
+  return __builtin_ia32_maxpd256(a, b);
 #else
   return br_select_reals((br_mask)(a > b), a, b);
 #endif
@@ -122,9 +134,13 @@ BR_INLINE br_reals br_abs_reals(br_reals a) {
 
 // AVX2 has no such conversion, so each half goes into the mantissa of a power of two.
 BR_INLINE br_reals br_to_real_ints(br_ints a) {
+#if BR_LANES == 8
+  return __builtin_convertvector((br_mask)a, br_reals);
+#else
   br_reals high = (br_reals)((a >> 32) ^ UINT64_C(0x4530000080000000));
   br_reals low = (br_reals)((a & UINT32_MAX) | UINT64_C(0x4330000000000000));
   return (high - (0x1p84 + 0x1p63 + 0x1p52)) + low;
+#endif
 }
 
 BR_INLINE br_ints br_to_int_reals(br_reals a) {
@@ -158,9 +174,9 @@ BR_INLINE br_ints br_checked_mul_ints(br_ints a, br_ints b, br_mask mask, const 
   const uint64_t half = UINT64_C(1) << 31;
   br_mask is_wide = (br_mask)(((a + half) | (b + half)) >> 32 != 0);
   if (BR_RARE(br_any_mask(mask & is_wide))) return br_wide_products(a, b, mask, position);
-#ifdef BR_X86
+#if BR_LANES == 4
   typedef int halves __attribute__((vector_size(sizeof a)));
-  return (br_ints)BR_X86(pmuldq)((halves)a, (halves)b);
+  return (br_ints)__builtin_ia32_pmuldq256((halves)a, (halves)b);
 #else
   return a * b;
 #endif

@@ -37,7 +37,7 @@ BRAIDC_API void br_swap_ledger(br_ledger **ledger) {
 }
 
 // Elements start on a boundary that no vector load straddles.
-#define BR_ALIGNMENT 32
+#define BR_ALIGNMENT 64
 
 static inline void *br_elements(br_object *array) {
   return (void *)(((uintptr_t)(array + 1) + BR_ALIGNMENT - 1) & -(uintptr_t)BR_ALIGNMENT);

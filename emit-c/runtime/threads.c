@@ -7,9 +7,38 @@
 #define BR_THREAD_COUNT 1
 #endif
 
+// Linux may start a thread on its creator's core. The two then spin on each other at every barrier
+// for a whole time slice, so each new thread is moved away once, and left free to move again.
+#if defined(_OPENMP) && defined(__linux__)
+#include <sys/syscall.h>
+#include <unistd.h>
+static void br_spread_threads(void) {
+  static bool is_done;
+  unsigned crowded;
+  if (__atomic_test_and_set(&is_done, __ATOMIC_RELAXED)) return;
+  if (syscall(SYS_getcpu, &crowded, NULL, NULL) != 0 || crowded >= 1024) return;
+#pragma omp parallel
+  if (omp_get_thread_num() > 0) {
+    uint64_t cores[16] = {0}, bit = UINT64_C(1) << crowded % 64;
+    if (syscall(SYS_sched_getaffinity, 0, sizeof cores, cores) > 0 && cores[crowded / 64] & bit) {
+      for (int pass = 0; pass < 2; pass++) {
+        cores[crowded / 64] ^= bit;
+        syscall(SYS_sched_setaffinity, 0, sizeof cores, cores);
+      }
+    }
+  }
+}
+#else
+static void br_spread_threads(void) {
+}
+#endif
+
+// A run that ends within a millisecond or so starts no thread.
 static void br_parallel_batches(br_closure *draw, int64_t least_size) {
-  for (br_round round = {.draw = draw, .batch_size = least_size};
-       br_next_round(&round, BR_THREAD_COUNT);) {
+  br_round round = {.draw = draw, .batch_size = least_size};
+  double alone_until = br_seconds() + 0.001;
+  while (br_next_round(&round, br_seconds() < alone_until ? 1 : BR_THREAD_COUNT)) {
+    if (round.batch_count > 1) br_spread_threads();
     BR_OMP(omp parallel for ordered schedule(dynamic) if (round.batch_count > 1))
     for (int64_t batch = 0; batch < round.batch_count; batch++) {
       bool succeeded = br_draw_batch(&round, batch);
@@ -36,6 +65,7 @@ static void br_parallel(br_closure *worker, int64_t count) {
       br_run_block(&(br_block){worker, number});
     return;
   }
+  br_spread_threads();
   int64_t first_failed = count;
   br_failure first_failure;
   br_ledger *ledger = NULL;

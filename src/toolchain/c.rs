@@ -21,7 +21,8 @@ pub struct CCompiler<'a> {
 pub enum Feature {
     Basics,
     OpenMp,
-    WideLanes,
+    Avx2,
+    Avx512,
     VectorMaths,
 }
 
@@ -78,7 +79,8 @@ impl<'a> CCompiler<'a> {
         let (declarations, value) = match feature {
             Feature::Basics => ("#include <stdio.h>", "puts(\"\")"),
             Feature::OpenMp => ("#include <omp.h>", "omp_get_max_threads() + _OPENMP"),
-            Feature::WideLanes => ("", "__AVX2__"),
+            Feature::Avx2 => ("", "__AVX2__"),
+            Feature::Avx512 => ("", "__AVX512DQ__"),
             Feature::VectorMaths => ("void _ZGVdN4v_erf(void);", "_ZGVdN4v_erf(), __AVX2__"),
         };
         let code = format!("{declarations}\nint main(void) {{ return {value}; }}\n");

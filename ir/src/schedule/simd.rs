@@ -38,7 +38,7 @@ fn copies_of(body: &Block, combine: &Block) -> usize {
     let has_loop = body.any_stmt(&|stmt| matches!(stmt.op, Op::For(_) | Op::While(_)));
     match cost::of_block(body) + cost::of_block(combine) {
         _ if has_loop => 0,
-        ..=8 if !combine.stmts.is_empty() => 4,
+        ..=12 if !combine.stmts.is_empty() => 4,
         ..=50 => 1,
         _ => 0,
     }
