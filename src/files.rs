@@ -79,7 +79,8 @@ impl Output {
         let write = || match self.staged {
             Some(mut staged) => {
                 io::copy(&mut contents, staged.as_file_mut())?;
-                Ok(drop(staged.persist(&self.path)?))
+                staged.persist(&self.path)?;
+                Ok(())
             }
             None => io::copy(&mut contents, &mut File::options().write(true).open(&self.path)?)
                 .map(drop),

@@ -14,25 +14,34 @@ let br_usage channel parameters samples =
       \  -s SEED   fix the draws (default: a seed from the system)\n";
   if List.exists (fun (_, _, shape) -> shape.[0] = 'a') parameters then
     output_string channel
-      "An array is a literal such as [1,2,3], or a file with an element on each line, or - for stdin.\n"
+      "An array is a literal such as [1,2,3], or a file with an element on each line, \
+       or - for stdin.\n"
 
 let br_read_option argument text parse =
-  match Option.bind (br_whole text) (fun digits -> if digits.[0] = '-' then None else parse digits) with
+  let parse_unsigned digits = if digits.[0] = '-' then None else parse digits in
+  match Option.bind (br_whole text) parse_unsigned with
   | Some value -> value
-  | None -> br_expected { text; at = 0; argument; file = None; is_row = false } "a nat (0, 1, 2, ...)"
+  | None ->
+    br_expected { text; at = 0; argument; file = None; is_row = false } "a nat (0, 1, 2, ...)"
 
 let br_set_option name text =
   if name = "-n" then br_draw_count := br_read_option name text int_of_string_opt
-  else br_seed := Some (br_read_option name text (fun digits -> Int64.of_string_opt ("0u" ^ digits)))
+  else
+    let parse digits = Int64.of_string_opt ("0u" ^ digits) in
+    br_seed := Some (br_read_option name text parse)
 
 (* Each parameter is a name, a declaration and a descriptor. *)
 let br_read_command_line parameters samples =
-  let is_option word = samples && List.exists (fun prefix -> String.starts_with ~prefix word) [ "-n"; "-s" ] in
+  let is_option word =
+    samples && List.exists (fun prefix -> String.starts_with ~prefix word) [ "-n"; "-s" ]
+  in
   let rec arguments = function
     | [] -> []
     | "--" :: rest -> rest
     | ("--help" | "-h") :: _ -> br_usage stdout parameters samples; exit 0
-    | (("-n" | "-s") as name) :: value :: rest when samples -> br_set_option name value; arguments rest
+    | (("-n" | "-s") as name) :: value :: rest when samples ->
+      br_set_option name value;
+      arguments rest
     | word :: rest when is_option word ->
       br_set_option (String.sub word 0 2) (String.sub word 2 (String.length word - 2));
       arguments rest
@@ -45,9 +54,14 @@ let br_read_command_line parameters samples =
     exit 2
   in
   if List.length given <> wanted then
-    refuse (Printf.sprintf "expected %d argument%s, found %d" wanted (if wanted = 1 then "" else "s") (List.length given));
-  if List.length (List.filter (( = ) "-") given) > 1 then refuse "only one argument can come from stdin";
-  List.iter2 (fun text (_, declaration, shape) -> br_read_argument text declaration shape) given parameters
+    refuse
+      (Printf.sprintf "expected %d argument%s, found %d" wanted
+         (if wanted = 1 then "" else "s")
+         (List.length given));
+  if List.length (List.filter (( = ) "-") given) > 1 then
+    refuse "only one argument can come from stdin";
+  let read text (_, declaration, shape) = br_read_argument text declaration shape in
+  List.iter2 read given parameters
 
 let br_run_seed () =
   match !br_seed with
@@ -71,9 +85,12 @@ let br_main parameters samples main =
   br_read_command_line parameters samples;
   match main (); flush stdout with
   | () when !br_rejections > 0 ->
-    Printf.eprintf "%s: %d of %d draws were rejected\n" br_program_name !br_rejections !br_draw_count
+    Printf.eprintf "%s: %d of %d draws were rejected\n" br_program_name !br_rejections
+      !br_draw_count
   | () -> ()
   | exception Sys_error problem ->
     close_out_noerr stdout;
-    if problem <> "Broken pipe" then br_stop 1 br_program_name ("cannot write the output: " ^ problem)
-  | exception Stack_overflow -> br_stop 1 br_program_name "calls are nested too deeply for the stack"
+    if problem <> "Broken pipe" then
+      br_stop 1 br_program_name ("cannot write the output: " ^ problem)
+  | exception Stack_overflow ->
+    br_stop 1 br_program_name "calls are nested too deeply for the stack"

@@ -80,7 +80,9 @@ let br_ends_line c = c = '\n' || c = '\r' || c = '\000'
 
 (* The first position from the reader's on whose character fails the test. *)
 let br_scan reader test =
-  let rec from at = if at < String.length reader.text && test reader.text.[at] then from (at + 1) else at in
+  let rec from at =
+    if at < String.length reader.text && test reader.text.[at] then from (at + 1) else at
+  in
   from reader.at
 
 let br_word reader =
@@ -106,10 +108,12 @@ let br_peek reader =
 
 let br_accept reader c = br_peek reader = c && (reader.at <- reader.at + 1; true)
 
-let br_require reader c = if not (br_accept reader c) then br_expected reader (Printf.sprintf "`%c`" c)
+let br_require reader c =
+  if not (br_accept reader c) then br_expected reader (Printf.sprintf "`%c`" c)
 
 let br_without_sign word =
-  if word <> "" && (word.[0] = '-' || word.[0] = '+') then String.sub word 1 (String.length word - 1) else word
+  if word <> "" && (word.[0] = '-' || word.[0] = '+') then String.sub word 1 (String.length word - 1)
+  else word
 
 (* The digits of a number, without the zeros around them, and the power of ten that they are
    multiplied by. *)
@@ -121,7 +125,8 @@ let br_decimal word =
   let mantissa, exponent = split 'e' (String.lowercase_ascii (br_without_sign word)) "0" in
   let whole, fraction = split '.' mantissa "" in
   let digits = whole ^ fraction in
-  if is_digits digits && is_digits (br_without_sign exponent) && Float.abs (float_of_string exponent) < 1e15 then
+  let is_number = is_digits digits && is_digits (br_without_sign exponent) in
+  if is_number && Float.abs (float_of_string exponent) < 1e15 then
     let first = ref 0 and stop = ref (String.length digits) in
     while !first < !stop && digits.[!first] = '0' do incr first done;
     while !first < !stop && digits.[!stop - 1] = '0' do decr stop done;
@@ -140,7 +145,10 @@ let br_whole word =
 (* Says whether the word is a scalar of this kind. *)
 let br_push_scalar kind word =
   let ints values = List.iter (br_push br_int_tape) values; true in
-  let floats value tens = List.iter (br_push br_float_tape) (if kind = 'p' then [ value; tens ] else [ value ]); true in
+  let floats value tens =
+    List.iter (br_push br_float_tape) (if kind = 'p' then [ value; tens ] else [ value ]);
+    true
+  in
   let is_negative = word <> "" && word.[0] = '-' in
   match (kind, String.lowercase_ascii word) with
   | 'b', truth -> (truth = "true" || truth = "false") && ints [ Bool.to_int (truth = "true") ]
@@ -158,7 +166,9 @@ let br_push_scalar kind word =
         if kind = 'r' || digits = "" then Float.is_finite value && floats value 0.
         else if is_negative then false
         else if value >= min_float && value < infinity then floats value 0.
-        else floats (float_of_string (String.sub digits 0 kept)) (float (tens + String.length digits - kept)))
+        else
+          let dropped = String.length digits - kept in
+          floats (float_of_string (String.sub digits 0 kept)) (float (tens + dropped)))
 
 let br_refuse_comma reader =
   br_refuse reader "a number holds a comma; write decimals with a point, and thousands with nothing"
@@ -192,7 +202,8 @@ let br_next_item reader separator closer =
   if found = ' ' && (reader.at = before || next = '\000') then
     br_expected reader (if closer = None then "the next field" else "`,` or a closing bracket");
   if !separator <> None && !separator <> Some found then
-    br_refuse reader "values are separated in more than one way; if a comma marks decimals, write a point";
+    br_refuse reader
+      "values are separated in more than one way; if a comma marks decimals, write a point";
   separator := Some found;
   if found <> ' ' then reader.at <- reader.at + 1;
   true
@@ -221,7 +232,9 @@ let rec br_read_value reader shape =
       let name = br_word reader in
       let numbered = List.mapi (fun tag (name, payload) -> (name, (tag, payload))) cases in
       match List.assoc_opt name numbered with
-      | None -> br_expected reader (String.concat " or " (List.map (fun (name, _) -> "`" ^ name ^ "`") cases))
+      | None ->
+        let names = List.map (fun (name, _) -> "`" ^ name ^ "`") cases in
+        br_expected reader (String.concat " or " names)
       | Some (tag, payload) -> (
           reader.at <- reader.at + String.length name;
           br_push br_int_tape tag;
@@ -240,7 +253,8 @@ and br_read_fields reader fields separator closer =
     br_read_fields reader inner separator closer
   | field :: rest ->
     br_read_value reader field;
-    if rest <> [] && not (br_next_item reader separator closer) then br_expected reader "another field";
+    if rest <> [] && not (br_next_item reader separator closer) then
+      br_expected reader "another field";
     br_read_fields reader rest separator closer
 
 let br_read_literal reader shape =
@@ -258,7 +272,8 @@ let br_next_line reader =
 let br_read_row reader shape separator =
   (match shape with
    | Elements element when br_peek reader <> '[' -> br_read_elements reader element separator None
-   | Fields fields when not (br_opens_tuple reader shape) -> br_read_fields reader fields separator None
+   | Fields fields when not (br_opens_tuple reader shape) ->
+     br_read_fields reader fields separator None
    | _ -> br_read_value reader shape);
   reader.at <- br_after_blanks reader;
   let next = br_char_at reader reader.at in
@@ -299,7 +314,8 @@ let br_load reader path =
   let text = Buffer.contents contents and file = Some (if path = "-" then "<stdin>" else path) in
   let at = if String.starts_with ~prefix:"\xef\xbb\xbf" text then 3 else 0 in
   let reader = { reader with text; at; file } in
-  if String.contains text '\000' then br_refuse reader "this is UTF-16 or not text; save it as UTF-8";
+  if String.contains text '\000' then
+    br_refuse reader "this is UTF-16 or not text; save it as UTF-8";
   reader
 
 (* An array that is not a literal is a file, which holds a literal or an element on each line. *)

@@ -4,6 +4,7 @@ mod cases;
 mod diagnostics;
 mod distributions;
 mod driver;
+mod examples;
 mod executables;
 mod generator;
 mod hkc;

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Installs the system packages that the tests lack, and runs them. Arguments go to `cargo test`.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+packages=(gcc clang libomp-dev ocaml ocaml-findlib time)
+
+# Elsewhere than on Debian and its kin, a test that lacks a tool fails and names it.
+if command -v apt-get > /dev/null; then
+  as_root=()
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  install() {
+    for package in "$@"; do
+      if ! dpkg-query -W -f '${Status}' "$package" 2> /dev/null | grep -q 'ok installed'; then
+        "${as_root[@]}" apt-get update -qq
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@"
+        return
+      fi
+    done
+  }
+  install "${packages[@]}"
+  # clang's sanitizers, in the package of its own version.
+  if ! [ -e "$(clang -print-runtime-dir)" ] || ! ls "$(clang -print-runtime-dir)" | grep -q asan; then
+    install "libclang-rt-$(clang -dumpversion | cut -d. -f1)-dev"
+  fi
+fi
+
+cargo test --workspace --locked "$@"
