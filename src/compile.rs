@@ -65,7 +65,7 @@ fn language_of(file: &Path) -> Result<Language> {
     let planned = |language: &str| {
         Err(Error::Usage(format!("`{}`: {language} is not supported yet", file.display())))
     };
-    match file.extension().and_then(|extension| extension.to_str()) {
+    match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("hk") => Ok(Language::Hakaru),
         Some("mc") => planned("MCore"),
         Some("fut") => planned("Futhark"),

@@ -7,7 +7,7 @@
 
 #define BR_RARE(condition) __builtin_expect(!!(condition), 0)
 
-#define BR_INLINE static inline __attribute__((always_inline))
+#define BR_INLINE static inline __attribute__((always_inline, unused))
 
 #define BR_OUTLINE static __attribute__((noinline))
 

@@ -11,6 +11,9 @@ use crate::error::{Error, Result};
 /// C compilers take more than linear time over code of this many bytes at -O2.
 const LARGEST_OPTIMISED: usize = 200_000;
 
+/// They take a tenth of gcc's time, and find nothing left to do.
+const REDUNDANT_GCC_PASSES: [&str; 3] = ["-fno-tree-vrp", "-fno-gcse", "-fno-schedule-insns2"];
+
 pub struct CCompiler<'a> {
     tool: cc::Tool,
     pub path: PathBuf,
@@ -69,6 +72,7 @@ impl<'a> CCompiler<'a> {
         command
             .args((cfg!(target_arch = "x86_64") && is_unset("-march")).then_some("-march=native"));
         command.args(self.tool.is_like_clang().then_some("-fbracket-depth=100000"));
+        command.args(REDUNDANT_GCC_PASSES.iter().filter(|_| self.tool.is_like_gnu()));
         command.args(threads.then_some("-fopenmp")).args(["-fno-math-errno", "-pipe", "-o"]);
         command.arg(folder.join(EXECUTABLE)).arg(source).args(objects).arg("-lm");
         Ok(execute(&mut command, self.options.verbose))
