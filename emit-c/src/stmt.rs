@@ -275,6 +275,7 @@ impl<'a> Emitter<'a> {
                 Runtime::WriteFloat => named("br_write_float".into()),
                 Runtime::WriteExp => named("br_write_exp".into()),
                 Runtime::CountRejection => named("br_count_rejection".into()),
+                Runtime::Blame(_) => unreachable!("C has no foreign exceptions"),
                 Runtime::Parallel => named("br_parallel".into()),
                 Runtime::Batches if self.options.threads => named("br_parallel_batches".into()),
                 Runtime::Batches => named("br_batches".into()),

@@ -6,6 +6,12 @@ let br_stop status place message =
   Printf.eprintf "%s: error: %s\n" place message;
   exit status
 
+(* A reader that has gone away is not an error. *)
+let br_cannot_write problem =
+  close_out_noerr stdout;
+  if problem = "Broken pipe" then exit 0
+  else br_stop 1 br_program_name ("cannot write the output: " ^ problem)
+
 let br_fail position format = Printf.ksprintf (br_stop 1 position) format
 
 let br_overflow position a operator b =

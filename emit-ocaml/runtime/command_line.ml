@@ -88,9 +88,6 @@ let br_main parameters samples main =
     Printf.eprintf "%s: %d of %d draws were rejected\n" br_program_name !br_rejections
       !br_draw_count
   | () -> ()
-  | exception Sys_error problem ->
-    close_out_noerr stdout;
-    if problem <> "Broken pipe" then
-      br_stop 1 br_program_name ("cannot write the output: " ^ problem)
+  | exception Sys_error problem -> br_cannot_write problem
   | exception Stack_overflow ->
     br_stop 1 br_program_name "calls are nested too deeply for the stack"

@@ -4,7 +4,7 @@ use braidc_ir::{Atom, FailureId, Memory, Prim, Runtime, Scalar, Type};
 use itertools::Itertools;
 use pretty::DocAllocator;
 
-use crate::{Doc, Emitter, string_literal};
+use crate::{Doc, Emitter, MOST_PARAMS, string_literal};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Binding {
@@ -20,6 +20,15 @@ pub struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
+    pub fn atomic(doc: Doc<'a>) -> Self {
+        Code { doc, binding: Binding::Atomic }
+    }
+
+    /// As an argument, or before a `.`.
+    pub fn argument(self) -> Doc<'a> {
+        self.at_least(Binding::Atomic)
+    }
+
     fn at_least(self, binding: Binding) -> Doc<'a> {
         if self.binding >= binding { self.doc } else { self.doc.parens() }
     }
@@ -29,7 +38,7 @@ impl<'a> Code<'a> {
         self.at_least(Binding::Application)
     }
 
-    fn infix(self, operator: impl Into<String>, right: Self) -> Self {
+    pub fn infix(self, operator: impl Into<String>, right: Self) -> Self {
         let rest = self.doc.0.line().append(right.operand()).nest(2).group();
         Code {
             doc: self.operand().append(" ").append(operator.into()).append(rest),
@@ -41,7 +50,7 @@ impl<'a> Code<'a> {
 impl<'a> Emitter<'a> {
     pub(crate) fn plain(&self, text: impl Into<String>) -> Code<'a> {
         let text = text.into();
-        let binding = if text.starts_with('-') { Binding::Operator } else { Binding::Atomic };
+        let binding = if text.starts_with('-') { Binding::Operator } else if text.starts_with('!') { Binding::Application } else { Binding::Atomic };
         Code { doc: self.docs.text(text), binding }
     }
 
@@ -65,7 +74,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn atoms(&self, atoms: &[Atom]) -> Vec<Code<'a>> {
+    pub(crate) fn atoms(&self, atoms: &[Atom]) -> Vec<Code<'a>> {
         atoms.iter().map(|&atom| self.atom(atom)).collect()
     }
 
@@ -80,6 +89,10 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    pub(crate) fn tuple(&self, parts: Vec<Code<'a>>) -> Code<'a> {
+        Code::atomic(self.filled(parts.into_iter().map(Code::operand), ",").parens())
+    }
+
     /// Items with a separator after each but the last, as many on a line as fit.
     pub(crate) fn filled(
         &self,
@@ -89,10 +102,11 @@ impl<'a> Emitter<'a> {
         self.docs.intersperse(items, self.docs.text(separator).append(self.docs.softline())).nest(2)
     }
 
-    fn placeholder(&self, ty: &Type) -> Code<'a> {
+    pub(crate) fn placeholder(&self, ty: &Type) -> Code<'a> {
         match ty {
             Type::Scalar(scalar) => self.atom(Atom::number(*scalar, 0)),
             Type::Function(_) => self.plain("(fun _ -> assert false)"),
+            Type::Any => self.apply("br_box", vec![self.plain("0")]),
             _ => self.plain("[||]"),
         }
     }
@@ -140,14 +154,30 @@ impl<'a> Emitter<'a> {
             (Prim::Length, _) => call("Array.length"),
             (Prim::Slice, _) => call("Array.sub"),
             (Prim::Index | Prim::Memory(Memory::Load), _) => self.element(args[0], args[1]),
-            (Prim::Memory(Memory::Store), _) => {
+            (Prim::Memory(Memory::Store), _) if self.program.type_of(args[2]) == Type::Any => call("br_initialise"),
+            (Prim::Memory(Memory::Store | Memory::Replace), _) => {
                 self.element(args[0], args[1]).infix("<-", self.atom(args[2]))
             }
             (Prim::Memory(Memory::Allocate), Some(Type::Array(element))) => match **element {
                 Type::F64 => call("br_float_array"),
+                Type::Any => call("br_any_array"),
                 _ => self.apply("br_array", vec![self.atom(args[0]), self.placeholder(element)]),
             },
-            (Prim::Call(function), _) => call(&self.function_name(function)),
+            (Prim::Call(function), _) => {
+                let mut args = self.atoms(args);
+                if args.len() > MOST_PARAMS {
+                    let rest = self.tuple(args.split_off(MOST_PARAMS - 1));
+                    args.push(rest);
+                }
+                self.apply(self.function_name(function), args)
+            }
+            (Prim::Foreign(foreign), _) => {
+                self.used.borrow_mut().foreigns.insert(foreign);
+                call(&self.program.foreigns[foreign].name)
+            }
+            (Prim::Global(global), _) => self.plain(format!("!{}", self.global(global))),
+            (Prim::SetGlobal(global), _) => self.plain(self.global(global)).infix(":=", self.atom(args[0])),
+            (Prim::Object(object), _) => self.object(object, args, result),
             (Prim::Apply, _) => self.apply(
                 self.names.of(args[0].var().expect("closures are variables")),
                 self.atoms(&args[1..]),
@@ -164,6 +194,10 @@ impl<'a> Emitter<'a> {
                 Runtime::WriteFloat => call("br_write_float"),
                 Runtime::WriteExp => call("br_write_exp"),
                 Runtime::CountRejection => call("br_count_rejection"),
+                Runtime::Blame(failure) => {
+                    let (number, _) = self.used.borrow_mut().blames.insert_full(failure);
+                    self.plain("br_blamed").infix(":=", self.plain(number.to_string()))
+                }
                 Runtime::Batches => call("br_batches"),
                 Runtime::Parallel => unreachable!("OCaml is scheduled without threads"),
             },

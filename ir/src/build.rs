@@ -3,9 +3,11 @@
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::passes::Inlining;
 use crate::walk::Substitution;
+use crate::{Constructor, ConstructorId, Object, Switch};
 use crate::{
     Arith, Atom, Block, Effect, Failure, For, Function, FunctionId, If, Monoid, Op, Output,
     Position, Prim, Program, Scalar, Signature, Stmt, Type, Var, While, atoms, library,
@@ -19,6 +21,11 @@ pub struct Builder {
     pub(crate) outlined: FxHashMap<&'static str, FunctionId>,
     /// For a function of scalars, the one that calls it in each SIMD lane.
     pub(crate) in_each_lane: FxHashMap<FunctionId, FunctionId>,
+    pub(crate) inlining: Inlining,
+    /// Functions with no loop and no prob, in which most passes have nothing to do.
+    pub(crate) finished: FxHashSet<FunctionId>,
+    /// The constructor of the records with each number of fields.
+    records: FxHashMap<usize, ConstructorId>,
 }
 
 impl Deref for Builder {
@@ -54,7 +61,7 @@ impl Builder {
 
     pub(crate) fn add_function(&mut self, name: &str, body: Block) -> FunctionId {
         let signature = self.signature_of(&body, self.block_effect(&body));
-        self.functions.push(Function { name: name.to_owned(), signature, body })
+        self.functions.push(Function { name: name.to_owned(), signature, may_inline: false, body })
     }
 }
 
@@ -200,6 +207,20 @@ pub trait Build: Sized {
         }
     }
 
+    /// `branch` takes the place of a key, or the number of keys for all other values.
+    fn switch(&mut self, subject: Atom, keys: &[i64], branch: &mut dyn FnMut(&mut Self, usize) -> Vec<Atom>) -> Vec<Atom> {
+        if keys.is_empty() {
+            return branch(self, 0);
+        }
+        let mut branches: Vec<Block> = (0..=keys.len()).map(|at| self.block(&[], |this, _| branch(this, at))).collect();
+        if let [key] = *keys {
+            let condition = self.prim(Prim::Equal, &[subject, Atom::Int(key)]);
+            return self.emit_if(If { condition, rare: false, then: branches.remove(0), otherwise: branches.remove(0) });
+        }
+        let types = self.builder().types_of(&branches[0].results);
+        self.emit(Op::Switch(Box::new(Switch { subject, keys: keys.to_vec(), branches })), types)
+    }
+
     /// Runs `then` if the condition holds. If not, the results are zeros and placeholders.
     fn when(&mut self, condition: Atom, then: impl FnOnce(&mut Self) -> Vec<Atom>) -> Vec<Atom> {
         if condition == Atom::Bool(true) {
@@ -293,6 +314,69 @@ pub trait Build: Sized {
         let body = self.block(params, fill);
         let ty = Type::Function(Rc::new(self.builder().signature_of(&body, effect)));
         self.emit(Op::Lambda(Box::new(body)), vec![ty])[0]
+    }
+
+    fn object(&mut self, object: Object, args: &[Atom]) -> Atom {
+        self.prim(Prim::Object(object), args)
+    }
+
+    /// The value as an `Any`, which it may be already.
+    fn boxed(&mut self, value: Atom) -> Atom {
+        if self.ty(value) == Type::Any { value } else { self.object(Object::Box, &[value]) }
+    }
+
+    /// The value as the given type, from that type, from `Any` or to `Any`.
+    fn unboxed(&mut self, value: Atom, ty: &Type) -> Atom {
+        if self.ty(value) == *ty {
+            return value;
+        }
+        let boxed = self.boxed(value);
+        if *ty == Type::Any { boxed } else { self.typed_prim(Prim::Object(Object::Unbox), &[boxed], ty.clone()) }
+    }
+
+    fn field(&mut self, block: Atom, at: usize) -> Atom {
+        self.object(Object::Field(at), &[block])
+    }
+
+    /// The empty record is the immediate 0.
+    fn record(&mut self, fields: &[Atom]) -> Atom {
+        if fields.is_empty() {
+            return self.boxed(Atom::Int(0));
+        }
+        let Builder { program, records, .. } = self.builder();
+        let constructor = *records.entry(fields.len()).or_insert_with(|| {
+            let (name, field_count) = ("record".to_owned(), fields.len());
+            program.constructors.push(Constructor { name, family: None, tag: 0, field_count, is_mutable: false })
+        });
+        let fields: Vec<Atom> = fields.iter().map(|&field| self.boxed(field)).collect();
+        self.object(Object::Make(constructor), &fields)
+    }
+
+    /// Applies a boxed function to any number of arguments.
+    fn apply_boxed(&mut self, function: Atom, args: &[Atom]) -> Atom {
+        args.chunks(crate::MOST_BOXED_PARAMS).fold(function, |function, args| {
+            let operands: Vec<Atom> = [function].iter().chain(args).map(|&arg| self.boxed(arg)).collect();
+            self.object(Object::Apply, &operands)
+        })
+    }
+
+    /// Passes arguments to a function of `params`, which `call` on `callee` and its arguments
+    /// runs. Too few give a boxed function, and any extra go to its result.
+    fn call_curried(&mut self, call: Prim, callee: &[Atom], params: &[Type], args: &[Atom]) -> Atom {
+        let (now, later) = args.split_at(args.len().min(params.len()));
+        let mut operands = callee.to_vec();
+        operands.extend(now.iter().zip(params).map(|(&arg, ty)| self.unboxed(arg, ty)));
+        let missing = &params[now.len()..];
+        if missing.is_empty() {
+            let result = self.prim(call, &operands);
+            return self.apply_boxed(result, later);
+        }
+        let next = &missing[..missing.len().min(crate::MOST_BOXED_PARAMS)];
+        let closure = self.lambda_with(Effect::Effectful, next, |this, args| {
+            let result = this.call_curried(call, &operands, missing, args);
+            vec![this.boxed(result)]
+        });
+        self.boxed(closure)
     }
 
     /// Calls a function of the core library that cannot fail.

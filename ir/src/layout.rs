@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use crate::walk::VarSet;
-use crate::{Block, Effect, Op, Prim, Program, Simd, Var};
+use crate::{Block, Effect, Object, Op, Prim, Program, Simd, Var};
 
 /// Indentation stops growing at this depth, since its cost is quadratic.
 pub const DEEPEST_INDENT: usize = 24;
@@ -42,10 +42,12 @@ impl<'a> Names<'a> {
 }
 
 /// The variables that read better written out at their use than bound: nameless, used once, in
-/// the block that defines them, and free to be computed later. Lane-wide constants always are.
-pub fn subexpressions(program: &Program, body: &Block) -> VarSet {
+/// the block that defines them, and free to be computed later. Constants always are.
+///
+/// Where references are `counted`, those that may need a count are bound.
+pub fn subexpressions(program: &Program, body: &Block, counted: bool) -> VarSet {
     let mut found = VarSet::default();
-    find_subexpressions(program, body, &body.use_counts(), &mut found);
+    find_subexpressions(program, body, &body.use_counts(), counted, &mut found);
     found
 }
 
@@ -53,12 +55,13 @@ fn find_subexpressions(
     program: &Program,
     block: &Block,
     uses: &FxHashMap<Var, usize>,
+    counted: bool,
     found: &mut VarSet,
 ) {
     const MOST_OPERATIONS: usize = 8;
     let mut used_here: VarSet = block.results.iter().filter_map(|atom| atom.var()).collect();
     for stmt in &block.stmts {
-        stmt.op.blocks().for_each(|inner| find_subexpressions(program, inner, uses, found));
+        stmt.op.blocks().for_each(|inner| find_subexpressions(program, inner, uses, counted, found));
         // These mention an operand twice, or evaluate it on every iteration.
         let repeats = matches!(stmt.op, Op::For(_) | Op::Prim(Prim::Apply, _));
         if !repeats {
@@ -70,8 +73,10 @@ fn find_subexpressions(
         let (Some((prim, args)), &[var]) = (stmt.as_prim(), stmt.results.as_slice()) else {
             continue;
         };
-        if matches!(prim, Prim::Simd(Simd::Splat | Simd::LaneCount | Simd::LaneNumbers))
-            && args.iter().all(|arg| arg.is_constant())
+        let is_free = matches!(prim, Prim::Simd(Simd::Splat | Simd::LaneCount | Simd::LaneNumbers))
+            || matches!(prim, Prim::Object(Object::Box | Object::Closure(_) | Object::Make(_)))
+            || prim == Prim::Placeholder && !counted;
+        if is_free && args.iter().all(|arg| arg.is_constant())
         {
             found.insert(var);
             continue;
@@ -79,7 +84,7 @@ fn find_subexpressions(
         let size = 1 + args.iter().filter_map(|arg| sizes.get(&arg.var()?)).sum::<usize>();
         let info = &program.vars[var];
         if info.name.is_none()
-            && !info.ty.is_managed()
+            && !(counted && info.ty.is_managed() || prim == Prim::Array)
             && uses.get(&var) == Some(&1)
             && used_here.contains(&var)
             && prim.effect(program, args) <= Effect::Guarded

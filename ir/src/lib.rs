@@ -4,10 +4,12 @@
 mod build;
 pub mod clike;
 mod cost;
+pub mod evaluate;
 pub mod interface;
 pub mod layout;
 mod library;
 pub mod matching;
+mod object;
 pub mod passes;
 mod prim;
 mod print;
@@ -18,11 +20,12 @@ mod verify;
 mod walk;
 
 pub use build::{Build, Builder};
+pub use object::{Constructor, ConstructorId, Foreign, ForeignId, GlobalId, HIGHEST_TAG, MOST_BOXED_PARAMS, Object};
 pub use passes::IntWidth;
 pub use prim::{Arith, Math, Memory, Prim, ProbOp, Runtime, Simd};
 pub use program::{
     Atom, Block, Failure, FailureId, Float, For, Function, FunctionId, If, Monoid, Op, Output,
-    Position, Program, Stmt, TextId, Var, VarInfo, While, atoms,
+    Position, Program, Stmt, Switch, TextId, Var, VarInfo, While, atoms,
 };
 pub use types::{Effect, Scalar, Signature, Type};
 pub use verify::verify;

@@ -1,6 +1,6 @@
 //! The primitive operations, with their types and effects.
 
-use crate::{Atom, Effect, FailureId, FunctionId, Program, Scalar, TextId, Type};
+use crate::{Atom, Effect, FailureId, ForeignId, FunctionId, GlobalId, Object, Program, Scalar, TextId, Type};
 
 /// Operations on scalars work lane by lane on [`Type::Lanes`] too.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -11,7 +11,7 @@ pub enum Prim {
     Wrapping(Arith),
     /// On `Int`; fails on overflow and reports its operands. On lanes it takes a mask last.
     Checked(Arith, FailureId),
-    /// On `Int` it truncates, and the divisor must be positive.
+    /// On `Int` it truncates, and the divisor must not be zero.
     Div,
     Neg,
     Abs,
@@ -66,6 +66,10 @@ pub enum Prim {
     /// Calls the closure that is its first operand.
     Apply,
 
+    Foreign(ForeignId),
+    Global(GlobalId),
+    SetGlobal(GlobalId),
+    Object(Object),
     Runtime(Runtime),
     Memory(Memory),
     Simd(Simd),
@@ -128,6 +132,8 @@ pub enum Runtime {
     /// Writes e to the power of an `F64`, however large or small that is.
     WriteExp,
     CountRejection,
+    /// What to report if foreign code raises an exception from here on.
+    Blame(FailureId),
     /// Calls a closure on each block number below a count, on any thread.
     Parallel,
     /// What `Op::Stream` becomes: calls a closure on the start and size of each batch. The second
@@ -135,13 +141,15 @@ pub enum Runtime {
     Batches,
 }
 
-/// Arrays under construction. Only the scheduler makes these.
+/// Arrays under construction, and those that are used as mutable storage.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Memory {
     /// An array of the given length, whose elements are yet to be stored.
     Allocate,
     Load,
+    /// Stores an element for the first time.
     Store,
+    Replace,
 }
 
 /// Only the scheduler makes these. A mask is a lane of `Bool`s.
@@ -225,12 +233,14 @@ impl Prim {
         match self {
             Arith(_) | Div | Neg | Abs if program.type_of(args[0]) == Type::INT => Effect::Guarded,
             Convert(Scalar::Int) if program.type_of(args[0]) == Type::F64 => Effect::Guarded,
-            Index | Slice | Payload(_) => Effect::Guarded,
+            Index | Slice | Payload(_) | Global(_) => Effect::Guarded,
+            Object(object) => object.effect(),
+            Foreign(foreign) => program.foreigns[foreign].signature.effect,
             Simd(self::Simd::Load | self::Simd::Gather | self::Simd::First) => Effect::Guarded,
             Checked(..) | Check(_) => Effect::MayFail,
             Call(function) => program.functions[function].signature.effect,
             Apply => program.type_of(args[0]).signature().map_or(Effect::Effectful, |s| s.effect),
-            Runtime(_) | Memory(_) | Simd(self::Simd::Store) => Effect::Effectful,
+            Runtime(_) | Memory(_) | SetGlobal(_) | Simd(self::Simd::Store) => Effect::Effectful,
             Arith(_) | Wrapping(_) | Div | Neg | Abs | Min | Max | Less | LessEqual | Equal
             | InBounds | And | Or | Xor | Not | ShiftLeft | ShiftRight | BitLength | Select
             | Convert(_) | FromBits | Math(_) | Prob(_) | Placeholder | Array | Length | Tuple
@@ -269,9 +279,16 @@ impl Prim {
             (Prim::Apply, [Type::Function(signature), args @ ..]) => {
                 return (signature.params == args).then(|| signature.results.clone());
             }
+            (Prim::Foreign(foreign), _) => {
+                let signature = &program.foreigns[foreign].signature;
+                return (signature.params == args).then(|| signature.results.clone());
+            }
+            (Prim::Global(global), []) => &program.globals[global].ty,
+            (Prim::SetGlobal(global), [value]) => return (program.globals[global].ty == *value).then(Vec::new),
+            (Prim::Object(object), _) => return object.result_types(program, args, declared),
             (Prim::Runtime(call), _) => return call.result_types(args),
             (Prim::Simd(simd), _) => return simd.result_types(args),
-            (Prim::Memory(Memory::Store), [Type::Array(element), Type::INT, value]) => {
+            (Prim::Memory(Memory::Store | Memory::Replace), [Type::Array(element), Type::INT, value]) => {
                 return (**element == *value).then(Vec::new);
             }
             (Prim::Memory(Memory::Allocate), [Type::INT]) | (Prim::Placeholder, []) => declared?,
@@ -343,7 +360,7 @@ impl Runtime {
             (Runtime::ArgumentInts, []) => vec![Type::array(Type::INT)],
             (Runtime::ArgumentFloats, []) => vec![Type::array(Type::F64)],
             (Runtime::Seed, []) => vec![Type::U64],
-            (Runtime::WriteText(_) | Runtime::CountRejection, [])
+            (Runtime::WriteText(_) | Runtime::CountRejection | Runtime::Blame(_), [])
             | (Runtime::WriteInt, [Type::INT])
             | (Runtime::WriteFloat | Runtime::WriteExp, [Type::F64])
             | (Runtime::Parallel | Runtime::Batches, [Type::Function(_), Type::INT]) => vec![],

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use itertools::Itertools;
 
 use crate::layout::Names;
-use crate::{Atom, Block, Op, Output, Prim, Program, Runtime, Scalar, Stmt, Type, Var};
+use crate::{Atom, Block, Object, Op, Output, Prim, Program, Runtime, Scalar, Stmt, Type, Var};
 
 impl Scalar {
     pub fn name(self) -> &'static str {
@@ -23,6 +23,7 @@ impl Display for Type {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Type::Scalar(scalar) => f.write_str(scalar.name()),
+            Type::Any => f.write_str("any"),
             Type::Lanes(scalar) => write!(f, "<{}>", scalar.name()),
             Type::Array(element) => write!(f, "[{element}]"),
             Type::Tuple(fields) => write!(f, "({})", fields.iter().format(", ")),
@@ -37,7 +38,7 @@ impl Display for Type {
 
 impl Display for Program {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        for function in self.functions.values() {
+        for function in self.reachable_functions().into_iter().map(|id| &self.functions[id]) {
             write!(f, "fn {} ", function.name)?;
             Printer { program: self, names: Names::new(self), out: f }.block(&function.body, 0)?;
             writeln!(f)?;
@@ -104,6 +105,10 @@ impl Printer<'_, '_> {
             Prim::Runtime(Runtime::WriteText(text)) => {
                 format!("write {:?}", self.program.texts[text])
             }
+            Prim::Foreign(foreign) => format!("foreign {}", self.program.foreigns[foreign].name),
+            Prim::Object(Object::Closure(function)) => format!("closure {}", self.program.functions[function].name),
+            Prim::Object(Object::Make(id)) => format!("make {}", self.program.constructors[id].name),
+            Prim::Object(Object::Text(text)) => format!("text {:?}", self.program.texts[text]),
             other => format!("{other:?}").to_lowercase().replace('(', ".").replace(')', ""),
         }
     }
@@ -120,6 +125,15 @@ impl Printer<'_, '_> {
                 self.block(&branch.then, depth)?;
                 write!(self.out, " else ")?;
                 self.block(&branch.otherwise, depth)
+            }
+            Op::Switch(switch) => {
+                write!(self.out, "switch {}", self.atoms(&[switch.subject]))?;
+                let keys = switch.keys.iter().map(i64::to_string).chain(["_".to_owned()]);
+                keys.zip(&switch.branches).try_for_each(|(key, branch)| {
+                    self.new_line(depth + 1)?;
+                    write!(self.out, "{key} => ")?;
+                    self.block(branch, depth + 1)
+                })
             }
             Op::For(each) => {
                 write!(self.out, "for {} ", self.atoms(&[each.count]))?;

@@ -6,14 +6,15 @@
 use std::rc::Rc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use itertools::Itertools;
 
-use crate::{Effect, Prim, Scalar, Signature, Type};
+use crate::{Constructor, ConstructorId, Effect, Foreign, ForeignId, GlobalId, Prim, Scalar, Signature, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Var(u32);
 entity_impl!(Var, "v");
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FunctionId(u32);
 entity_impl!(FunctionId, "f");
 
@@ -35,12 +36,17 @@ pub struct Program {
     pub vars: PrimaryMap<Var, VarInfo>,
     pub failures: PrimaryMap<FailureId, Failure>,
     pub texts: PrimaryMap<TextId, String>,
+    pub constructors: PrimaryMap<ConstructorId, Constructor>,
+    /// Variables that all functions see. Each is set once, before it is read.
+    pub globals: PrimaryMap<GlobalId, VarInfo>,
+    pub foreigns: PrimaryMap<ForeignId, Foreign>,
 }
 
 /// A function with no free variables.
 pub struct Function {
     pub name: String,
     pub signature: Signature,
+    pub may_inline: bool,
     pub body: Block,
 }
 
@@ -103,6 +109,7 @@ pub struct Stmt {
 pub enum Op {
     Prim(Prim, Vec<Atom>),
     If(Box<If>),
+    Switch(Box<Switch>),
     For(Box<For>),
     While(Box<While>),
     /// A closure over the block's free variables.
@@ -119,6 +126,15 @@ pub struct If {
     pub rare: bool,
     pub then: Block,
     pub otherwise: Block,
+}
+
+#[derive(Clone)]
+pub struct Switch {
+    pub subject: Atom,
+    /// Distinct.
+    pub keys: Vec<i64>,
+    /// One for each key, and a last one for all other values.
+    pub branches: Vec<Block>,
 }
 
 /// The one loop over `0..count`. It is parallel unless it carries state.
@@ -205,14 +221,20 @@ impl Program {
             Op::Prim(prim, args) => return prim.effect(self, args),
             Op::Lambda(_) => return Effect::Pure,
             Op::Stream(_) => return Effect::Effectful,
-            Op::If(_) => Effect::Pure,
+            Op::If(_) | Op::Switch(_) => Effect::Pure,
             Op::For(_) | Op::While(_) => Effect::Guarded,
         };
-        op.blocks().map(|block| self.block_effect(block)).fold(own, Effect::max)
+        let stmts = op.blocks().flat_map(|block| &block.stmts);
+        own.max(self.greatest_effect(stmts))
     }
 
     pub fn block_effect(&self, block: &Block) -> Effect {
-        block.stmts.iter().map(|stmt| self.effect(&stmt.op)).fold(Effect::Pure, Effect::max)
+        self.greatest_effect(&block.stmts)
+    }
+
+    fn greatest_effect<'a>(&self, stmts: impl IntoIterator<Item = &'a Stmt>) -> Effect {
+        let effects = stmts.into_iter().map(|stmt| self.effect(&stmt.op));
+        effects.take_while_inclusive(|&effect| effect < Effect::Effectful).fold(Effect::Pure, Effect::max)
     }
 }
 
@@ -240,6 +262,10 @@ impl Atom {
         if let Atom::Var(var) = self { Some(var) } else { None }
     }
 
+    pub fn int(self) -> Option<i64> {
+        if let Atom::Int(value) = self { Some(value) } else { None }
+    }
+
     pub fn is_constant(self) -> bool {
         self.var().is_none()
     }
@@ -253,6 +279,13 @@ impl From<Var> for Atom {
 
 pub fn atoms(vars: &[Var]) -> Vec<Atom> {
     vars.iter().copied().map(Atom::Var).collect()
+}
+
+impl Op {
+    /// Whether it runs one of its blocks, and gives that block's results.
+    pub fn is_branch(&self) -> bool {
+        matches!(self, Op::If(_) | Op::Switch(_))
+    }
 }
 
 impl Stmt {

@@ -25,6 +25,8 @@ pub enum Type {
     /// One payload type for each case. Removed by the `flatten` pass.
     Sum(Rc<[Type]>),
     Function(Rc<Signature>),
+    /// One word that may hold any value. See [`Object`](crate::Object).
+    Any,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -72,7 +74,7 @@ impl Type {
     pub fn scalar(&self) -> Option<Scalar> {
         match self {
             Type::Scalar(scalar) | Type::Lanes(scalar) => Some(*scalar),
-            Type::Array(_) | Type::Tuple(_) | Type::Sum(_) | Type::Function(_) => None,
+            Type::Array(_) | Type::Tuple(_) | Type::Sum(_) | Type::Function(_) | Type::Any => None,
         }
     }
 
@@ -90,7 +92,7 @@ impl Type {
 
     /// Whether values of this type refer to heap memory.
     pub fn is_managed(&self) -> bool {
-        matches!(self, Type::Array(_) | Type::Function(_))
+        matches!(self, Type::Array(_) | Type::Function(_) | Type::Any)
     }
 }
 

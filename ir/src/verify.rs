@@ -14,7 +14,7 @@ use crate::{
 
 pub fn verify(program: &Program) -> Result<(), String> {
     let mut verifier = Verifier { program, bound: VarSet::default(), in_scope: VarSet::default() };
-    program.functions.values().try_for_each(|function| {
+    program.reachable_functions().into_iter().map(|id| &program.functions[id]).try_for_each(|function| {
         let checked = verifier.function(&function.body, &function.signature);
         checked.map_err(|problem| format!("in `{}`: {problem}", function.name))
     })
@@ -36,7 +36,7 @@ pub(crate) fn visible_effect(program: &Program, block: &Block) -> Effect {
         Op::Prim(Prim::Memory(_) | Prim::Simd(Simd::Store), _) => Effect::Guarded,
         Op::Prim(Prim::Runtime(Runtime::Parallel), _) => Effect::MayFail,
         Op::Prim(..) | Op::Lambda(_) | Op::Stream(_) => program.effect(&stmt.op),
-        Op::If(_) | Op::For(_) | Op::While(_) => stmt
+        Op::If(_) | Op::Switch(_) | Op::For(_) | Op::While(_) => stmt
             .op
             .blocks()
             .map(|inner| visible_effect(program, inner))
@@ -95,6 +95,14 @@ impl Verifier<'_> {
                 same("the conditions", &self.operands(&[branch.condition])?, &[Type::BOOL])?;
                 same("the first branch's results", &self.block(&branch.then, &[])?, &declared)?;
                 self.block(&branch.otherwise, &[])?
+            }
+            Op::Switch(switch) => {
+                same("the subjects", &self.operands(&[switch.subject])?, &[Type::INT])?;
+                for branch in &switch.branches {
+                    same("a branch's results", &self.block(branch, &[])?, &declared)?;
+                }
+                let fits = switch.branches.len() == switch.keys.len() + 1;
+                return fits.then_some(()).ok_or_else(|| "a switch's keys and branches differ".to_owned());
             }
             Op::For(each) => self.for_loop(each)?,
             Op::While(repeat) => {

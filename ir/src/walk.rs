@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use itertools::Either;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::{Atom, Block, FunctionId, Op, Output, Prim, Program, Stmt, Var};
+use crate::{Atom, Block, FunctionId, Object, Op, Output, Prim, Program, Stmt, Var};
 
 pub type VarSet = FxHashSet<Var>;
 pub type OrderedVars = IndexSet<Var, FxBuildHasher>;
@@ -20,10 +20,14 @@ macro_rules! traversals {
                 Op::If(branch) => [Some(&$($mut)? branch.then), Some(&$($mut)? branch.otherwise)],
                 Op::While(repeat) => [Some(&$($mut)? repeat.body), None],
                 Op::Lambda(body) | Op::Stream(body) => [Some(&$($mut)? **body), None],
+                Op::Switch(switch) => {
+                    return Either::Right(Either::Left((&$($mut)? switch.branches).into_iter()));
+                }
                 Op::For(each) => {
                     let monoids = (&$($mut)? each.outputs).into_iter().filter_map(Output::$monoid);
                     let combines = monoids.map(|monoid| &$($mut)? monoid.combine);
-                    return Either::Right(std::iter::once(&$($mut)? each.body).chain(combines));
+                    let blocks = std::iter::once(&$($mut)? each.body).chain(combines);
+                    return Either::Right(Either::Right(blocks));
                 }
             };
             Either::Left(blocks.into_iter().flatten())
@@ -34,6 +38,7 @@ macro_rules! traversals {
             match self {
                 Op::Prim(_, args) => args.into_iter().for_each(visit),
                 Op::If(branch) => visit(&$($mut)? branch.condition),
+                Op::Switch(switch) => visit(&$($mut)? switch.subject),
                 Op::While(repeat) => (&$($mut)? repeat.state).into_iter().for_each(visit),
                 Op::Lambda(_) | Op::Stream(_) => {}
                 Op::For(each) => {
@@ -104,7 +109,16 @@ impl Block {
         }
     }
 
-    pub(crate) fn any_stmt(&self, test: &impl Fn(&Stmt) -> bool) -> bool {
+    /// Visits each mention of a function.
+    pub fn for_functions(&self, visit: &mut impl FnMut(FunctionId)) {
+        self.for_stmts(&mut |stmt| {
+            if let Op::Prim(Prim::Call(function) | Prim::Object(Object::Closure(function)), _) = stmt.op {
+                visit(function);
+            }
+        });
+    }
+
+    pub fn any_stmt(&self, test: &impl Fn(&Stmt) -> bool) -> bool {
         let holds = |stmt: &Stmt| test(stmt) || stmt.op.blocks().any(|block| block.any_stmt(test));
         self.stmts.iter().any(holds)
     }
@@ -143,7 +157,7 @@ impl Block {
 }
 
 impl Program {
-    /// The entry and all that it can call, callees first.
+    /// The entry and all that it can call, callees first unless they are recursive.
     pub fn reachable_functions(&self) -> Vec<FunctionId> {
         let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
         self.entry.into_iter().for_each(|entry| self.add_reachable(entry, &mut seen, &mut found));
@@ -157,11 +171,7 @@ impl Program {
         found: &mut Vec<FunctionId>,
     ) {
         if seen.insert(function) {
-            self.functions[function].body.for_stmts(&mut |stmt| {
-                if let Some((Prim::Call(callee), _)) = stmt.as_prim() {
-                    self.add_reachable(callee, seen, found);
-                }
-            });
+            self.functions[function].body.for_functions(&mut |callee| self.add_reachable(callee, seen, found));
             found.push(function);
         }
     }

@@ -22,7 +22,7 @@ pub fn lower(program: &mut Program) -> Unit {
     for id in lowering.program.reachable_functions() {
         let function = &mut lowering.program.functions[id];
         let (name, mut body) = (function.name.clone(), std::mem::take(&mut function.body));
-        lowering.deferred = layout::subexpressions(lowering.program, &body);
+        lowering.deferred = layout::subexpressions(lowering.program, &body, true);
         let mut renamed = Substitution::default();
         leave_results_in_state(lowering.program, &mut body, &mut renamed);
         body.substitute(&renamed);
@@ -193,6 +193,7 @@ impl Lowering<'_> {
                 let function = self.function(name, Some(captures), body);
                 out.push(Stmt::Closure { result, function });
             }
+            Op::Switch(_) => unreachable!("only code over `Any` switches, and C has none yet"),
             Op::Stream(_) => unreachable!("the scheduler removes streams"),
         }
     }

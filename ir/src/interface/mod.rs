@@ -44,6 +44,8 @@ pub struct Parameter {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
+    /// It reads its own command line and writes its own output. It gives no result.
+    Command,
     Value,
     /// The entry gives a closure from a random key to whether the draw is accepted, its weight and
     /// its value. Without `weighted`, every weight is 1.
@@ -140,6 +142,10 @@ fn draw(builder: &mut Builder, sampler: Atom, seed: Atom, number: Atom) -> Vec<A
 /// Adds `main`, which takes the arguments from the runtime and prints the result or the draws.
 pub fn executable(entry: Entry, style: PrintStyle) -> Builder {
     let Entry { mut builder, body, interface } = entry;
+    if interface.kind == Kind::Command {
+        builder.entry = Some(builder.add_function("main", body));
+        return builder;
+    }
     let print = printing::line_printer(&mut builder, &interface, style);
     let main = builder.block(&[], |builder, _| {
         let args = arguments::decode(builder, &interface.parameters);

@@ -33,10 +33,9 @@ impl Sweeper<'_> {
             return false;
         }
         match &mut stmt.op {
-            Op::If(branch) => {
+            Op::If(_) | Op::Switch(_) => {
                 retain_flagged(&mut stmt.results, 0, &used);
-                retain_flagged(&mut branch.then.results, 0, &used);
-                retain_flagged(&mut branch.otherwise.results, 0, &used);
+                stmt.op.blocks_mut().for_each(|side| retain_flagged(&mut side.results, 0, &used));
             }
             Op::For(each) => {
                 let mut channels = each.take_channels(&mut stmt.results);

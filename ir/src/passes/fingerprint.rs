@@ -12,6 +12,7 @@ pub(super) struct Fingerprint(Vec<Token>);
 enum Token {
     Prim(Prim),
     Keyword(&'static str),
+    Keys(Vec<i64>),
     Free(Atom),
     Bound(usize),
     Binder(Type),
@@ -54,6 +55,7 @@ impl Writer<'_> {
         self.tokens.push(match &stmt.op {
             Op::Prim(prim, _) => Token::Prim(prim.without_failure()),
             Op::If(_) => Token::Keyword("if"),
+            Op::Switch(switch) => Token::Keys(switch.keys.clone()),
             Op::For(_) => Token::Keyword("for"),
             Op::While(_) => Token::Keyword("while"),
             Op::Lambda(_) => Token::Keyword("lambda"),

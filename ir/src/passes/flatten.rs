@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Atom, Block, Build, Builder, For, If, Op, Output, Prim, Stmt, Type, Var, While, atoms,
+    Atom, Block, Build, Builder, For, If, Op, Output, Prim, Stmt, Switch, Type, Var, While, atoms,
 };
 
 pub(super) fn run(builder: &mut Builder, body: Block) -> Block {
@@ -18,7 +18,7 @@ pub(super) fn run(builder: &mut Builder, body: Block) -> Block {
 /// The types of the values that replace one of this type.
 pub fn parts_of(ty: &Type) -> Vec<Type> {
     match ty {
-        Type::Scalar(_) | Type::Lanes(_) => vec![ty.clone()],
+        Type::Scalar(_) | Type::Lanes(_) | Type::Any => vec![ty.clone()],
         Type::Array(element) => element_parts(element).into_iter().map(Type::array).collect(),
         Type::Tuple(fields) => fields.iter().flat_map(parts_of).collect(),
         Type::Sum(cases) => {
@@ -64,7 +64,7 @@ impl Flattener<'_> {
         let mut split = Vec::new();
         for &var in vars {
             let ty = self.ty(var.into());
-            if ty.scalar().is_some() {
+            if ty.scalar().is_some() || ty == Type::Any {
                 split.push(var);
                 continue;
             }
@@ -97,6 +97,11 @@ impl Flattener<'_> {
                 rare: branch.rare,
                 then: self.flatten_block(branch.then),
                 otherwise: self.flatten_block(branch.otherwise),
+            })),
+            Op::Switch(switch) => Op::Switch(Box::new(Switch {
+                subject: self.parts(&[switch.subject])[0],
+                keys: switch.keys,
+                branches: switch.branches.into_iter().map(|side| self.flatten_block(side)).collect(),
             })),
             Op::For(each) => Op::For(Box::new(self.for_loop(*each))),
             Op::While(repeat) => Op::While(Box::new(While {
@@ -136,6 +141,10 @@ impl Flattener<'_> {
 
     /// The parts of the result, for the primitives that see the structure of a value.
     fn aggregate(&mut self, prim: Prim, args: &[Atom], results: &[Var]) -> Option<Vec<Atom>> {
+        use Prim::{Array, Field, Index, Inject, Length, Payload, Placeholder, Slice, Tag, Tuple};
+        if !matches!(prim, Array | Field(_) | Index | Inject(_) | Length | Payload(_) | Placeholder | Slice | Tag | Tuple) {
+            return None;
+        }
         let result = self.ty((*results.first()?).into());
         let subject = args.first().map(|&arg| self.ty(arg));
         let first = self.parts(&args[..args.len().min(1)]);

@@ -54,7 +54,7 @@ fn compare<T: PartialOrd>(prim: Prim, a: T, b: T, atom: impl Fn(T) -> Atom) -> O
 }
 
 /// The result, if the operands are constants and the operation succeeds on them.
-pub(super) fn constant(prim: Prim, args: &[Atom], width: IntWidth) -> Option<Atom> {
+pub(crate) fn constant(prim: Prim, args: &[Atom], width: IntWidth) -> Option<Atom> {
     use Atom::{Bool, F64, Int, Prob, U64};
     let fitting = |value: i128| width.holds(value).then_some(Int(value as i64));
     Some(match (prim, args) {
@@ -62,7 +62,7 @@ pub(super) fn constant(prim: Prim, args: &[Atom], width: IntWidth) -> Option<Ato
             fitting(op.exact(a.into(), b.into()))?
         }
         (Prim::Wrapping(op), &[Int(a), Int(b)]) => width.wrap(op.exact(a.into(), b.into())),
-        (Prim::Div, &[Int(a), Int(b)]) if b > 0 => Int(a / b),
+        (Prim::Div, &[Int(a), Int(b)]) if b != 0 => width.wrap(i128::from(a) / i128::from(b)),
         (Prim::InBounds, &[Int(index), Int(size)]) => Bool((0..size).contains(&index)),
         (Prim::Neg, &[Int(a)]) => fitting(-i128::from(a))?,
         (Prim::Abs, &[Int(a)]) => fitting(i128::from(a).abs())?,

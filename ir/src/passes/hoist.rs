@@ -57,7 +57,7 @@ impl Hoister<'_> {
             Op::While(repeat) => self.hoist_unguarded(&mut repeat.body, self.reach),
             Op::Stream(body) => self.hoist_unguarded(body, self.reach),
             Op::Lambda(body) => self.hoist_unguarded(body, Reach::Speculative),
-            Op::Prim(..) | Op::If(_) => {}
+            Op::Prim(..) | Op::If(_) | Op::Switch(_) => {}
         }
         self.note_lengths(&stmt);
         self.push(stmt);

@@ -9,18 +9,23 @@ mod fold;
 mod fuse;
 mod histogram;
 mod hoist;
+mod inline;
 mod prob;
 mod ranges;
 mod scoped;
 mod simplify;
 mod split;
 mod tabulate;
+mod tail_loops;
+mod unbox;
 
 use cranelift_entity::EntityRef;
 
 use crate::{Block, Builder, FunctionId, Program, schedule, verify};
 pub use flatten::{element_parts, parts_of};
 pub use fold::IntWidth;
+pub(crate) use fold::constant;
+pub(crate) use inline::Inlining;
 use hoist::Reach;
 
 #[derive(Clone, Copy)]
@@ -40,15 +45,29 @@ struct Pass {
     run: fn(&mut Builder, &Options),
 }
 
-/// Rewrites every function, those that the pass adds included.
-fn each_function(builder: &mut Builder, mut rewrite: impl FnMut(&mut Builder, Block) -> Block) {
-    let mut next = 0;
-    while next < builder.functions.len() {
-        let id = FunctionId::new(next);
-        let body = std::mem::take(&mut builder.functions[id].body);
-        builder.functions[id].body = rewrite(builder, body);
-        next += 1;
+/// Rewrites the functions that are used and that `is_wanted`, and those that the pass adds.
+fn rewrite_functions(
+    builder: &mut Builder,
+    is_wanted: impl Fn(&Builder, FunctionId) -> bool,
+    mut rewrite: impl FnMut(&mut Builder, FunctionId, Block) -> Block,
+) {
+    let (mut used, mut added) = (builder.reachable_functions().into_iter(), builder.functions.len()..);
+    while let Some(id) = used.next().or_else(|| added.next().map(FunctionId::new)) {
+        if !builder.functions.is_valid(id) {
+            return;
+        } else if is_wanted(builder, id) {
+            let body = std::mem::take(&mut builder.functions[id].body);
+            builder.functions[id].body = rewrite(builder, id, body);
+        }
     }
+}
+
+fn is_unfinished(builder: &Builder, function: FunctionId) -> bool {
+    !builder.finished.contains(&function)
+}
+
+fn each_function(builder: &mut Builder, mut rewrite: impl FnMut(&mut Builder, Block) -> Block) {
+    rewrite_functions(builder, is_unfinished, |builder, _, body| rewrite(builder, body));
 }
 
 macro_rules! optional {
@@ -68,7 +87,7 @@ const RANGES: Pass =
 
 const PIPELINE: &[Pass] = &[
     Pass { name: "flatten", optional: false, run: flatten_program },
-    SIMPLIFY,
+    Pass { name: "inline", optional: true, run: |builder, options| inline::run(builder, options.int_width) },
     RANGES,
     SIMPLIFY,
     optional!("hoist", |b, body, _| hoist::run(b, body, Reach::Certain)),
@@ -88,7 +107,7 @@ const PIPELINE: &[Pass] = &[
     SIMPLIFY,
     Pass { name: "schedule", optional: false, run: schedule_program },
     SIMPLIFY,
-    Pass { name: "split", optional: false, run: |builder, _| each_function(builder, split::run) },
+    Pass { name: "split", optional: false, run: split_program },
 ];
 
 fn flatten_program(builder: &mut Builder, _: &Options) {
@@ -99,14 +118,18 @@ fn flatten_program(builder: &mut Builder, _: &Options) {
 }
 
 fn schedule_program(builder: &mut Builder, options: &Options) {
-    let mut ids = (0..).map(FunctionId::new);
-    each_function(builder, |builder, body| {
-        let threads = options.threads && ids.next() == builder.entry;
+    rewrite_functions(builder, is_unfinished, |builder, id, body| {
+        let threads = options.threads && Some(id) == builder.entry;
         schedule::run(builder, body, &Options { threads, ..*options })
     });
 }
 
+fn split_program(builder: &mut Builder, _: &Options) {
+    rewrite_functions(builder, |_, _| true, |builder, _, body| split::run(builder, body));
+}
+
 fn lower_probs(builder: &mut Builder, _: &Options) {
+    
     each_function(builder, prob::run);
     prob::retype(builder);
 }

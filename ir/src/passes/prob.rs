@@ -34,7 +34,7 @@ pub(super) fn retype(program: &mut Program) {
     }
 }
 
-fn lowered(ty: &Type) -> Type {
+pub(super) fn lowered(ty: &Type) -> Type {
     match ty {
         Type::Scalar(Scalar::Prob) => Type::F64,
         Type::Array(element) => Type::array(lowered(element)),

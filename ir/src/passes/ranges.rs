@@ -214,7 +214,7 @@ impl Ranges<'_> {
                 }
                 exact
             }
-            Prim::Div => range(0).join(Range::new(0, 0)),
+            Prim::Div if range(1).low >= 0 => range(0).join(Range::new(0, 0)),
             Prim::Min => {
                 Range::new(range(0).low.min(range(1).low), range(0).high.min(range(1).high))
             }

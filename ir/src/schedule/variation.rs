@@ -92,7 +92,7 @@ impl Variations {
                 &repeat.body,
                 Some(repeat.body.results[0]),
             ),
-            Op::For(_) | Op::Lambda(_) | Op::Stream(_) => None,
+            Op::For(_) | Op::Switch(_) | Op::Lambda(_) | Op::Stream(_) => None,
         }
     }
 

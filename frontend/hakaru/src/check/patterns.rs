@@ -34,12 +34,12 @@ impl Checker<'_> {
     fn pattern(&mut self, pattern: &syntax::Pattern, ty: &Ty, locals: &mut Vec<Local>) -> Pattern {
         let fields = pattern.fields.as_deref();
         let checked = match (pattern.name.as_deref(), fields, ty) {
-            (Some("_"), None, _) | (Some("unit"), None | Some([]), Ty::Unit) => Some(Pattern::Any),
+            (Some("_"), None, _) | (Some("unit"), None | Some([]), Ty::Unit) => Some(Pattern::ANY),
             (Some(truth @ ("true" | "false")), None | Some([]), Ty::Bool) => {
-                Some(Pattern::Bool(truth == "true"))
+                Some(Pattern::bool(truth == "true"))
             }
             (Some("nothing"), None | Some([]), Ty::Maybe(_)) => {
-                Some(Pattern::Case(0, Box::new(Pattern::Any)))
+                Some(Pattern::case(0, 2, Pattern::ANY))
             }
             (Some("true" | "false" | "unit" | "nothing"), ..) => None,
             (Some(name), None, _) => {
@@ -50,7 +50,7 @@ impl Checker<'_> {
                 self.tuple_pattern(fields, ty, locals)
             }
             (Some(name), Some([field]), _) => payload_of(name, ty).map(|payload| {
-                Pattern::Case(case_of(name), Box::new(self.pattern(field, payload, locals)))
+                Pattern::case(case_of(name), 2, self.pattern(field, payload, locals))
             }),
             _ => None,
         };
@@ -63,7 +63,7 @@ impl Checker<'_> {
                 let message = format!("this pattern cannot match a value of type `{ty}`");
                 self.fail(Diagnostic::new(pattern.span, message).help([patterns_for(ty)]));
             }
-            Pattern::Any
+            Pattern::ANY
         })
     }
 
@@ -74,11 +74,11 @@ impl Checker<'_> {
         locals: &mut Vec<Local>,
     ) -> Option<Pattern> {
         match (fields, ty) {
-            ([], Ty::Unit) => Some(Pattern::Any),
+            ([], Ty::Unit) => Some(Pattern::ANY),
             ([last], _) => Some(self.pattern(last, ty, locals)),
             ([head, rest @ ..], Ty::Pair(first, second)) => {
                 let head = self.pattern(head, first, locals);
-                Some(Pattern::Tuple(vec![head, self.tuple_pattern(rest, second, locals)?]))
+                Some(Pattern::tuple(vec![head, self.tuple_pattern(rest, second, locals)?]))
             }
             _ => None,
         }

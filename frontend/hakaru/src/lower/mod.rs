@@ -6,7 +6,7 @@ mod loops;
 mod measures;
 mod numbers;
 
-use braidc_ir::matching;
+use braidc_ir::matching::{self, Arm, Pattern};
 use braidc_ir::{Atom, Build, Builder, IntWidth, Position, Prim, Type};
 use braidc_source::{Diagnostic, Diagnostics, Sources};
 use rustc_hash::FxHashMap;
@@ -243,15 +243,19 @@ impl Lowering<'_> {
                 otherwise,
             });
         };
-        let mut arms = Vec::new();
+        let mut bodies = Vec::new();
         for (branch, result) in branches.iter().zip(&term.args[1..]) {
-            arms.push((
-                branch.pattern.clone(),
-                self.closure(&branch.locals, |this| body(this, result)),
-            ));
+            bodies.push(self.closure(&branch.locals, |this| body(this, result)));
         }
-        let results = self.ty(arms[0].1).signature().expect("arms are closures").results.clone();
-        let position = self.position(term);
-        matching::compile(self, subject, &arms, &results, &position)
+        let results = self.ty(bodies[0]).signature().expect("they are closures").results.clone();
+        let patterns = branches.iter().map(|branch| branch.pattern.clone()).chain([Pattern::ANY]);
+        let arms: Vec<Arm> = patterns.map(|pattern| Arm { pattern, is_small: true }).collect();
+        matching::compile(self, subject, &arms, &mut |this, arm, values| match bodies.get(arm) {
+            Some(&body) => this.apply(body, values),
+            None => {
+                this.check(Atom::Bool(false), &this.position(term), "no branch matches the value", &[]);
+                this.placeholders(&results)
+            }
+        })
     }
 }

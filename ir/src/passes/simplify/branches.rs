@@ -1,9 +1,11 @@
 //! Simplifies `if`.
 
+use itertools::Itertools;
+
 use super::Simplifier;
 use crate::passes::dead_code::retain_flagged;
 use crate::walk::{Substitution, VarSet};
-use crate::{Atom, Block, Build, If, Op, Prim, Stmt, Type, Var};
+use crate::{Atom, Block, Build, If, Op, Prim, Stmt, Switch, Type, Var};
 
 impl Simplifier<'_> {
     pub(super) fn branch(&mut self, mut results: Vec<Var>, mut branch: If) {
@@ -39,6 +41,26 @@ impl Simplifier<'_> {
         {
             self.share(stmt);
         }
+    }
+
+    pub(super) fn switch_on(&mut self, mut results: Vec<Var>, mut switch: Switch) {
+        if let Atom::Int(subject) = switch.subject {
+            let taken = switch.keys.iter().position(|&key| key == subject).unwrap_or(switch.keys.len());
+            let values = self.inline(switch.branches.swap_remove(taken), &[]);
+            return self.replace(&results, &values);
+        }
+        for side in &mut switch.branches {
+            *side = self.simplify_block(std::mem::take(side), None);
+        }
+        let mut kept = Vec::new();
+        for (at, &result) in results.iter().enumerate() {
+            let common = switch.branches.iter().map(|side| side.results[at]).all_equal_value();
+            common.iter().for_each(|&value| self.replace(&[result], &[value]));
+            kept.push(common.is_err());
+        }
+        retain_flagged(&mut results, 0, &kept);
+        switch.branches.iter_mut().for_each(|side| retain_flagged(&mut side.results, 0, &kept));
+        self.share(Stmt { results, op: Op::Switch(Box::new(switch)) });
     }
 
     /// Continues the previous statement if it branches on the same condition. Otherwise gives the

@@ -3,6 +3,7 @@
 
 mod branches;
 mod loops;
+mod objects;
 
 use std::rc::Rc;
 
@@ -16,17 +17,15 @@ use crate::walk::{Substitution, VarSet};
 use crate::{Atom, Block, Build, Builder, Effect, IntWidth, Op, Prim, Stmt, Type, Var, atoms};
 
 const MOST_ROUNDS: usize = 8;
-/// A closure that is applied more than once is copied only if it has at most this many statements.
-const LARGEST_INLINED: usize = 400;
-/// How many statements inlining and unrolling may add, besides doubling the program.
-const GROWTH_ALLOWANCE: usize = 4000;
+
 /// Statements with blocks are compared for equality up to this size.
 const LARGEST_SHARED: usize = 200;
 /// A literal array up to this long is indexed by comparisons, so that it needs no memory.
 const LONGEST_SELECTION: usize = 4;
 
 pub(super) fn run(builder: &mut Builder, mut body: Block, width: IntWidth) -> Block {
-    let mut fuel = body.size() + GROWTH_ALLOWANCE;
+    // Inlining and unrolling may double a function, and add this much more.
+    let mut fuel = body.size() + 10 * builder.inlining.largest;
     dead_code::run(builder, &mut body);
     for _ in 0..MOST_ROUNDS {
         let size = body.size();
@@ -156,6 +155,7 @@ impl Simplifier<'_> {
         match op {
             Op::Prim(prim, args) => self.primitive(results, prim, args),
             Op::If(branch) => self.branch(results, *branch),
+            Op::Switch(switch) => self.switch_on(results, *switch),
             Op::For(each) => self.for_loop(results, *each),
             Op::While(repeat) => self.while_loop(results, *repeat),
             Op::Lambda(body) if self.applied_once.contains(&results[0]) => {
@@ -163,10 +163,11 @@ impl Simplifier<'_> {
             }
             Op::Lambda(body) => {
                 let mut body = self.simplify_block(*body, None);
-                if body.size() <= 4 * LARGEST_INLINED {
+                let largest = self.builder.inlining.largest;
+                if body.size() <= 4 * largest {
                     dead_code::run(self.builder, &mut body);
                 }
-                if body.size() <= LARGEST_INLINED {
+                if body.size() <= largest {
                     self.closures.insert(results[0], Closure::Small(Rc::new(body.clone())));
                 }
                 self.push(Stmt { results, op: Op::Lambda(Box::new(body)) });
@@ -180,7 +181,7 @@ impl Simplifier<'_> {
 
     /// Adds a statement, unless one before it computes the same. Says whether it was added.
     fn share(&mut self, stmt: Stmt) -> bool {
-        if stmt.op.size() <= LARGEST_SHARED && self.builder.effect(&stmt.op) < Effect::Effectful {
+        if self.builder.effect(&stmt.op) < Effect::Effectful && stmt.op.size() <= LARGEST_SHARED {
             let fingerprint = fingerprint::of(self.builder, &stmt);
             if let Some(values) = self.available.get(&fingerprint).cloned() {
                 self.replace(&stmt.results, &values);
@@ -199,7 +200,7 @@ impl Simplifier<'_> {
     }
 
     fn primitive(&mut self, results: Vec<Var>, prim: Prim, args: Vec<Atom>) {
-        if let Some(values) = self.known_results(prim, &args) {
+        if let Some(values) = self.known_results(prim, &args, &results) {
             return self.replace(&results, &values);
         }
         match algebra::rewrite(self.builder, &self.definitions, prim, &args) {
@@ -217,8 +218,10 @@ impl Simplifier<'_> {
         }
     }
 
-    fn known_results(&mut self, prim: Prim, args: &[Atom]) -> Option<Vec<Atom>> {
+    fn known_results(&mut self, prim: Prim, args: &[Atom], results: &[Var]) -> Option<Vec<Atom>> {
         match (prim, args) {
+            (Prim::Call(function), _) => self.inline_call(function, args),
+            (Prim::Object(object), _) => Some(vec![self.known_object(object, args, *results.first()?)?]),
             (Prim::Check(_), [Atom::Bool(true), ..]) => Some(vec![]),
             (Prim::Apply, [Atom::Var(callee), args @ ..]) => self.inline_closure(*callee, args),
             (Prim::Length, [Atom::Var(array)]) => Some(vec![*self.lengths.get(array)?]),

@@ -1,0 +1,94 @@
+//! Simplifies functions, callees first, and offers each to its callers for inlining.
+//!
+//! How much may be copied falls as the program grows, so that small programs run fast and large
+//! ones compile fast.
+
+use std::rc::Rc;
+
+use petgraph::algo::tarjan_scc;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::{IntWidth, simplify, tail_loops, unbox};
+use crate::{Block, Builder, FunctionId, Op, Program, Stmt, Type};
+
+const MOST_UNBOXING_ROUNDS: usize = 3;
+
+/// What the simplifier may copy.
+pub(crate) struct Inlining {
+    /// In statements: the largest closure, or function that is likely to shrink where it lands.
+    pub largest: usize,
+    pub bodies: FxHashMap<FunctionId, Rc<Block>>,
+    pub used_once: FxHashSet<FunctionId>,
+}
+
+impl Default for Inlining {
+    fn default() -> Self {
+        Inlining { largest: 400, bodies: FxHashMap::default(), used_once: FxHashSet::default() }
+    }
+}
+
+impl Program {
+    /// The reachable functions in groups that mention each other, each after those that it uses.
+    pub fn function_groups(&self) -> Vec<Vec<FunctionId>> {
+        let mut graph = DiGraphMap::<_, _, FxBuildHasher>::default();
+        for function in self.reachable_functions() {
+            graph.add_node(function);
+            self.functions[function].body.for_functions(&mut |callee| _ = graph.add_edge(function, callee, ()));
+        }
+        tarjan_scc(&graph)
+    }
+}
+
+pub(super) fn run(builder: &mut Builder, width: IntWidth) {
+    let groups = builder.function_groups();
+    let (mut size, mut uses) = (1, FxHashMap::<FunctionId, usize>::default());
+    for &function in groups.iter().flatten() {
+        let body = &builder.functions[function].body;
+        size += body.size();
+        body.for_functions(&mut |callee| *uses.entry(callee).or_default() += usize::from(callee != function));
+    }
+    builder.inlining.largest = (2_000_000 / size).clamp(20, 400);
+    builder.inlining.used_once = uses.into_iter().filter(|(_, count)| *count == 1).map(|(id, _)| id).collect();
+    let mut loops = tail_loops::Converter::default();
+    for group in &groups {
+        for &function in group {
+            let mut body = std::mem::take(&mut builder.functions[function].body);
+            body = simplify::run(builder, body, width);
+            let mut changed = loops.run(builder, function, &mut body, group);
+            for _ in 0..MOST_UNBOXING_ROUNDS {
+                if changed {
+                    body = simplify::run(builder, body, width);
+                }
+                changed = unbox::run(builder, &mut body);
+                if !changed {
+                    break;
+                }
+            }
+            if changed {
+                body = simplify::run(builder, body, width);
+            }
+            offer(builder, function, &body, group);
+            builder.functions[function].body = body;
+        }
+    }
+    builder.inlining.bodies.clear();
+}
+
+fn offer(builder: &mut Builder, function: FunctionId, body: &Block, group: &[FunctionId]) {
+    let mut is_recursive = false;
+    body.for_functions(&mut |callee| is_recursive |= group.contains(&callee));
+    if builder.functions[function].may_inline && !is_recursive && body.size() <= builder.inlining.largest {
+        builder.inlining.bodies.insert(function, Rc::new(body.clone()));
+    }
+    let is_prob = |ty: &Type| *ty != super::prob::lowered(ty);
+    let has_work = |stmt: &Stmt| {
+        let mut found = matches!(stmt.op, Op::For(_) | Op::While(_) | Op::Stream(_));
+        stmt.op.for_operands(|&atom| found |= is_prob(&builder.type_of(atom)));
+        found || stmt.results.iter().any(|&var| is_prob(&builder.vars[var].ty))
+    };
+    let signature = &builder.functions[function].signature;
+    if !signature.params.iter().chain(&signature.results).any(is_prob) && !body.any_stmt(&has_work) {
+        builder.finished.insert(function);
+    }
+}
