@@ -95,9 +95,16 @@ fn remove_unused(folder: &Path) -> io::Result<()> {
 
 fn key(source: &Source) -> String {
     let options = source.options;
-    let programs = [std::env::current_exe().ok(), toolchain::compiler_path(options)];
-    let settings =
-        (options.target, options.threads, options.optimises(), source.style, &options.cc);
+    let programs = [std::env::current_exe().ok(), toolchain::compiler_path(source)];
+    let settings = (
+        source.target,
+        options.lang.map(|lang| lang as u8),
+        options.utests.test,
+        options.threads,
+        options.optimises(),
+        source.style,
+        &options.cc,
+    );
     let identity = (
         source.digest,
         settings,
@@ -109,7 +116,7 @@ fn key(source: &Source) -> String {
 }
 
 /// What changes when a program is upgraded, and can be had without running it.
-fn version_of(program: &Path) -> Option<(PathBuf, u64, SystemTime)> {
+pub fn version_of(program: &Path) -> Option<(PathBuf, u64, SystemTime)> {
     let metadata = fs::metadata(program).ok()?;
     Some((fs::canonicalize(program).ok()?, metadata.len(), metadata.modified().ok()?))
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-/// Compiles Hakaru to fast C with OpenMP, or to OCaml
+/// Compiles Hakaru and MCore to fast C with OpenMP, or to OCaml
 #[derive(Parser)]
 #[command(name = "braidc", version, args_override_self = true)]
 pub struct Cli {
@@ -59,6 +59,19 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// Run the utests of MCore files, or of all those in a folder
+    Test {
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// List a program's externals, each with its binding or with what to install
+    Externals {
+        file: PathBuf,
+        #[command(flatten)]
+        options: Options,
+    },
     /// Say which compilers and libraries work here
     Doctor {
         /// The C compiler to try [default: $CC, or cc]
@@ -67,19 +80,22 @@ pub enum Command {
     },
     /// Hakaru's own command line, also chosen by a link named hkc
     Hkc(crate::hkc::Hkc),
+    /// Miking's own command line, also chosen by a link named mi
+    Mi(crate::mi::Mi),
 }
 
 #[derive(Args, Clone, Default)]
 pub struct Options {
-    #[arg(long, value_enum, default_value_t)]
-    pub target: Target,
+    /// [default: c for Hakaru, ocaml for MCore]
+    #[arg(long, value_enum)]
+    pub target: Option<Target>,
     /// Run large loops and batches of draws on all cores, with OpenMP
     #[arg(short = 'j')]
     pub threads: bool,
     /// -O0 runs no optional pass
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(..=3))]
     pub level: Option<u8>,
-    /// Look for imports here too
+    /// Look for imports and includes here too
     #[arg(short = 'I', value_name = "DIR")]
     pub import_dirs: Vec<PathBuf>,
     /// The C compiler [default: $CC, or cc]
@@ -91,11 +107,31 @@ pub struct Options {
     /// Show the commands that are run
     #[arg(short, long)]
     pub verbose: bool,
+    /// Compile this OCaml file in, as a module that bindings may use
+    #[arg(long, value_name = "FILE.ml")]
+    pub link: Vec<PathBuf>,
+    #[command(flatten)]
+    pub utests: Utests,
 }
 
-#[derive(ValueEnum, Clone, Copy, PartialEq, Default, Debug)]
+#[derive(Args, Clone, Default, Debug)]
+pub struct Utests {
+    /// Keep the utests, and run them with the program
+    #[arg(long)]
+    pub test: bool,
+    /// Make it an error if a utest needs an external that is missing
+    #[arg(long)]
+    pub disable_prune_utests: bool,
+    /// Do not warn of pruned utests
+    #[arg(long)]
+    pub disable_prune_warning: bool,
+    /// List each pruned utest, and why it was pruned
+    #[arg(long)]
+    pub debug_prune_utests: bool,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq, Debug)]
 pub enum Target {
-    #[default]
     C,
     Ocaml,
 }
@@ -103,6 +139,7 @@ pub enum Target {
 #[derive(ValueEnum, Clone, Copy, PartialEq)]
 pub enum Language {
     Hakaru,
+    Mcore,
 }
 
 impl Options {

@@ -6,21 +6,21 @@ use std::path::{Path, PathBuf};
 use std::process::{self, ExitCode};
 
 use crate::cli::{Command, Options};
-use crate::compile::Source;
+use crate::compile::{Purpose, Source};
 use crate::error::{Error, Result};
 use crate::files::{self, Output};
-use crate::{cache, doctor};
+use crate::{cache, doctor, externals, testing};
 
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run { file, options, args } => {
-            run_program(&Source::check(&file, &options)?, &file, &args)
+            run_program(&prepare(&file, &options)?, &file, &args)
         }
         Command::Build { file, output, options } => {
-            build(&Source::check(&file, &options)?, &output.unwrap_or_else(|| program_name(&file)))
+            build(&prepare(&file, &options)?, &output.unwrap_or_else(|| program_name(&file)))
         }
         Command::Emit { file, output, function, ir, options } => {
-            let mut source = Source::check(&file, &options)?;
+            let mut source = prepare(&file, &options)?;
             source.function = function;
             let text = match ir {
                 Some(pass) => source.ir(pass.as_deref())?,
@@ -30,17 +30,28 @@ pub fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Check { files, options } => Ok(check(&files, &options)),
         Command::Doctor { cc } => doctor::run(cc),
+        Command::Test { paths, options } => testing::run(&paths, options),
+        Command::Externals { file, options } => externals::list(&file, &options),
         Command::Hkc(hkc) => hkc.run(),
+        Command::Mi(mi) => mi.run(),
     }
 }
 
-fn program_name(file: &Path) -> PathBuf {
+/// Checks a program that is to be built, and says what was left out of it.
+pub fn prepare<'a>(file: &Path, options: &'a Options) -> Result<Source<'a>> {
+    let source = Source::check(file, options, Purpose::Build)?;
+    eprint!("{}", externals::pruning_report(&source));
+    Ok(source)
+}
+
+pub fn program_name(file: &Path) -> PathBuf {
     file.file_stem().filter(|_| !files::is_stdin(file)).map_or("a.out".into(), PathBuf::from)
 }
 
 /// Checks every file, whatever is wrong with those before it.
 fn check(files: &[PathBuf], options: &Options) -> ExitCode {
-    let failures = files.iter().filter_map(|file| Source::check(file, options).err());
+    let failures =
+        files.iter().filter_map(|file| Source::check(file, options, Purpose::Inspect).err());
     failures.map(Error::report).fold(ExitCode::SUCCESS, |_, status| status)
 }
 
@@ -60,7 +71,7 @@ pub fn build(source: &Source, output: &Path) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn run_program(source: &Source, file: &Path, args: &[OsString]) -> Result<ExitCode> {
+pub fn run_program(source: &Source, file: &Path, args: &[OsString]) -> Result<ExitCode> {
     let executable = cache::executable(source)?;
     let mut command = process::Command::new(&executable.path);
     command.arg0(program_name(file)).args(args);

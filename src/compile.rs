@@ -1,22 +1,31 @@
 //! From a source file to IR, C or OCaml.
 
+use std::cell::RefCell;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use braidc_ir::interface::{self, Interface, PrintStyle};
+use braidc_externals::Package;
+use braidc_ir::interface::{self, Entry, Interface, Kind, PrintStyle};
 use braidc_ir::{IntWidth, Program, passes};
-use braidc_source::{Diagnostics, Loader, SourceFile, Sources};
+use braidc_mcore::Host as _;
+use braidc_source::{Diagnostics, Sources};
 
 use crate::cli::{Language, Options, Target};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::host::Host;
+
+pub enum Checked {
+    Hakaru(braidc_hakaru::Checked),
+    Mcore(Box<braidc_mcore::Checked>, Vec<braidc_externals::Source>),
+}
 
 /// A program that has passed its front end's checks, and what is to be made of it.
 pub struct Source<'a> {
-    checked: braidc_hakaru::Checked,
-    sources: Sources,
+    pub checked: Checked,
+    pub sources: RefCell<Sources>,
     pub options: &'a Options,
-    /// The files that were read, and a digest of their names and texts.
+    pub target: Target,
+    /// The files that were read, and a digest of all that the front end learnt.
     pub inputs: Vec<PathBuf>,
     pub digest: blake3::Hash,
     pub style: PrintStyle,
@@ -24,41 +33,12 @@ pub struct Source<'a> {
     pub function: Option<String>,
 }
 
-struct Reader<'a> {
-    /// Where imports are looked for, in order.
-    dirs: Vec<&'a Path>,
-    inputs: Vec<PathBuf>,
-    digest: blake3::Hasher,
-}
-
-impl Reader<'_> {
-    fn read(
-        &mut self,
-        path: &Path,
-        sources: &mut Sources,
-    ) -> std::result::Result<SourceFile, String> {
-        let name = if files::is_stdin(path) { "<stdin>".into() } else { path.to_string_lossy() };
-        let text = files::read_source(path)
-            .map_err(|problem| format!("cannot read `{name}`: {problem}"))?;
-        self.inputs.extend((!files::is_stdin(path)).then(|| path.to_owned()));
-        self.digest.update(format!("{name:?} {}\n", text.len()).as_bytes()).update(text.as_bytes());
-        Ok(sources.add(&name, &text))
-    }
-}
-
-impl Loader for Reader<'_> {
-    fn load(
-        &mut self,
-        file_name: &str,
-        sources: &mut Sources,
-    ) -> std::result::Result<SourceFile, String> {
-        match self.dirs.iter().map(|dir| dir.join(file_name)).find(|path| path.exists()) {
-            Some(path) => self.read(&path, sources),
-            None => Err(format!(
-                "there is no `{file_name}` beside the program, or in a folder given with -I"
-            )),
-        }
-    }
+/// What a program is checked for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Build,
+    /// Unused definitions are checked too, and externals may lack a binding.
+    Inspect,
 }
 
 fn language_of(file: &Path) -> Result<Language> {
@@ -67,63 +47,131 @@ fn language_of(file: &Path) -> Result<Language> {
     };
     match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("hk") => Ok(Language::Hakaru),
-        Some("mc") => planned("MCore"),
+        Some("mc") => Ok(Language::Mcore),
         Some("fut") => planned("Futhark"),
         Some("epoch") => planned("Epoch"),
         _ => Err(Error::Usage(format!(
-            "cannot tell the language of `{}`: name it *.hk, or pass `--lang hakaru`",
+            "cannot tell the language of `{}`: name it *.hk or *.mc, or pass `--lang hakaru` or `--lang mcore`",
             file.display()
         ))),
     }
 }
 
-fn faulty(sources: &Sources, diagnostics: Diagnostics) -> Error {
+fn target_for(language: Language, options: &Options) -> Result<Target> {
+    let target = options.target.unwrap_or(if language == Language::Mcore {
+        Target::Ocaml
+    } else {
+        Target::C
+    });
+    if language == Language::Mcore && (target == Target::C || options.threads) {
+        Err(Error::Usage("MCore on the C target, and so -j, is not supported yet".into()))
+    } else if options.threads && target != Target::C {
+        Err(Error::Usage("-j needs the C target: OCaml programs run on one thread".into()))
+    } else {
+        Ok(target)
+    }
+}
+
+pub fn faulty(sources: &Sources, diagnostics: Diagnostics) -> Error {
     let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     Error::Program(sources.render(diagnostics, colour))
 }
 
+fn mcore_settings(options: &Options, purpose: Purpose) -> Result<braidc_mcore::Settings> {
+    let libraries = std::env::var("MCORE_LIBS").unwrap_or_default();
+    let namespace = |entry: &str| match entry.split_once('=') {
+        Some((name, folder)) => Ok((name.to_owned(), PathBuf::from(folder))),
+        None => Err(Error::Usage(format!(
+            "MCORE_LIBS holds `{entry}`, which is not of the form `name=folder`"
+        ))),
+    };
+    Ok(braidc_mcore::Settings {
+        namespaces: libraries
+            .split(':')
+            .filter(|entry| !entry.is_empty())
+            .map(namespace)
+            .collect::<Result<_>>()?,
+        include_dirs: options.import_dirs.clone(),
+        keeps_utests: options.utests.test || purpose == Purpose::Inspect,
+        prunes_utests: !options.utests.disable_prune_utests && purpose == Purpose::Build,
+        only_checks: purpose == Purpose::Inspect,
+    })
+}
+
 impl<'a> Source<'a> {
-    pub fn check(file: &Path, options: &'a Options) -> Result<Self> {
-        if options.threads && options.target != Target::C {
-            return Err(Error::Usage(
-                "-j needs the C target: OCaml programs run on one thread".into(),
-            ));
-        }
-        let Language::Hakaru = options.lang.map_or_else(|| language_of(file), Ok)?;
-        let dirs = file
-            .parent()
-            .into_iter()
-            .chain(options.import_dirs.iter().map(PathBuf::as_path))
-            .collect();
-        let (mut reader, mut sources) = (
-            Reader { dirs, inputs: Vec::new(), digest: blake3::Hasher::new() },
-            Sources::default(),
-        );
-        let main = reader.read(file, &mut sources).map_err(Error::System)?;
-        let checked = braidc_hakaru::check(&main, &mut sources, &mut reader)
-            .map_err(|errors| faulty(&sources, errors))?;
-        let (inputs, digest) = (reader.inputs, reader.digest.finalize());
+    pub fn check(file: &Path, options: &'a Options, purpose: Purpose) -> Result<Self> {
+        let language = options.lang.map_or_else(|| language_of(file), Ok)?;
+        let target = target_for(language, options)?;
+        let (mut host, mut sources) = (Host::new(file, options), Sources::default());
+        let main = host.read(file, &mut sources).map_err(Error::System)?;
+        let checked = match language {
+            Language::Hakaru => {
+                braidc_hakaru::check(&main, &mut sources, &mut host).map(Checked::Hakaru)
+            }
+            Language::Mcore => {
+                let link = |path: &PathBuf| {
+                    braidc_externals::Source::new(path, &host.read(path, &mut sources)?)
+                };
+                let linked = options
+                    .link
+                    .iter()
+                    .map(link)
+                    .collect::<std::result::Result<_, _>>()
+                    .map_err(Error::System)?;
+                let checked = braidc_mcore::check(
+                    file,
+                    &main,
+                    &mut sources,
+                    &mut host,
+                    &mcore_settings(options, purpose)?,
+                );
+                checked.map(|checked| Checked::Mcore(Box::new(checked), linked))
+            }
+        };
+        let checked = checked.map_err(|errors| faulty(&sources, errors))?;
+        let (inputs, digest, style) = (host.inputs, host.digest.finalize(), PrintStyle::default());
         Ok(Source {
             checked,
-            sources,
+            sources: sources.into(),
             options,
+            target,
             inputs,
             digest,
-            style: PrintStyle::default(),
+            style,
             function: None,
         })
     }
 
+    pub fn mcore(&self) -> Option<&braidc_mcore::Checked> {
+        if let Checked::Mcore(checked, _) = &self.checked { Some(checked) } else { None }
+    }
+
+    /// What the live externals must be linked with, with repeats.
+    pub fn packages(&self) -> impl Iterator<Item = &Package> {
+        self.mcore()
+            .into_iter()
+            .flat_map(|checked| checked.bindings())
+            .flat_map(|binding| &binding.implementation.packages)
+    }
+
+    fn lower(&self, int_width: IntWidth) -> Result<Entry> {
+        let sources = &mut *self.sources.borrow_mut();
+        let entry = match &self.checked {
+            Checked::Hakaru(checked) => checked.lower(sources, int_width),
+            Checked::Mcore(checked, linked) => {
+                checked.lower(sources, &mut Host::new(Path::new(""), self.options), linked)
+            }
+        };
+        entry.map_err(|errors| faulty(sources, errors))
+    }
+
     fn through_passes(&self, last: Option<&str>) -> Result<(Program, Interface)> {
-        let is_c = self.options.target == Target::C;
+        let is_c = self.target == Target::C;
         let int_width = IntWidth(if is_c { 64 } else { 63 });
-        let entry = self
-            .checked
-            .lower(&self.sources, int_width)
-            .map_err(|errors| faulty(&self.sources, errors))?;
+        let entry = self.lower(int_width)?;
         let interface = entry.interface.clone();
         let builder = match &self.function {
-            Some(_) if !is_c => {
+            Some(_) if !is_c || interface.kind == Kind::Command => {
                 return Err(Error::Usage("-F is not supported yet for the OCaml target".into()));
             }
             Some(name) => {
@@ -154,7 +202,7 @@ impl<'a> Source<'a> {
             threads: self.options.threads,
             self_contained,
         };
-        Ok(match self.options.target {
+        Ok(match self.target {
             Target::C => braidc_emit_c::emit(program, &interface, options),
             Target::Ocaml => braidc_emit_ocaml::emit(&program, &interface),
         })

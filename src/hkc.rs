@@ -8,7 +8,6 @@ use clap::Parser;
 
 use crate::cli::{Language, Options};
 use crate::commands;
-use crate::compile::Source;
 use crate::error::Result;
 
 /// Compiles Hakaru to C
@@ -58,7 +57,7 @@ impl Hkc {
             lang: Some(Language::Hakaru),
             ..Options::default()
         };
-        let mut source = Source::check(&self.input, &options)?;
+        let mut source = commands::prepare(&self.input, &options)?;
         source.style =
             PrintStyle { weights: Some(!self.no_weights), prob_logs: self.show_prob_log };
         source.function = self.as_function;

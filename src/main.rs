@@ -6,8 +6,12 @@ mod commands;
 mod compile;
 mod doctor;
 mod error;
+mod externals;
 mod files;
 mod hkc;
+mod host;
+mod mi;
+mod testing;
 mod toolchain;
 
 use std::path::Path;
@@ -24,9 +28,11 @@ const STACK_SIZE: usize = 2 << 30;
 fn main() -> ExitCode {
     let compiler = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| {
         let program = std::env::args_os().next().unwrap_or_default();
-        let is_hkc = Path::new(&program).file_stem().is_some_and(|name| name == "hkc");
-        let outcome =
-            if is_hkc { hkc::Hkc::parse().run() } else { commands::run(cli::Cli::parse().command) };
+        let outcome = match Path::new(&program).file_stem().and_then(|name| name.to_str()) {
+            Some("hkc") => hkc::Hkc::parse().run(),
+            Some("mi") => mi::Mi::parse().run(),
+            _ => commands::run(cli::Cli::parse().command),
+        };
         outcome.unwrap_or_else(error::Error::report)
     });
     match compiler.map(std::thread::JoinHandle::join) {

@@ -28,7 +28,11 @@ pub fn word(ty: &Type) -> String {
         Type::Lanes(Scalar::F64) => "reals",
         Type::Function(_) => "closure",
         Type::Array(element) => return format!("array_{}", word(element)),
-        Type::Scalar(Scalar::Prob) | Type::Lanes(Scalar::Prob) | Type::Tuple(_) | Type::Sum(_) | Type::Any => {
+        Type::Scalar(Scalar::Prob)
+        | Type::Lanes(Scalar::Prob)
+        | Type::Tuple(_)
+        | Type::Sum(_)
+        | Type::Any => {
             unreachable!("the passes remove {ty}")
         }
     }

@@ -74,3 +74,10 @@ let br_encode (points : br_any array) =
   in
   Array.iter add points;
   Buffer.contents buffer
+
+(* A tensor's storage is a flat Bigarray. These two share memory with their argument. *)
+let br_view storage offset dimensions =
+  let size = Array.fold_left ( * ) 1 dimensions in
+  Bigarray.(reshape (genarray_of_array1 (Array1.sub storage offset size)) dimensions)
+
+let br_storage whole = Bigarray.(reshape_1 whole (Array.fold_left ( * ) 1 (Genarray.dims whole)))

@@ -302,16 +302,13 @@ let br_read_rows reader element =
       br_read_row reader element separator)
 
 let br_load reader path =
-  let contents = Buffer.create 65536 in
-  (try
-     let channel = if path = "-" then stdin else open_in_bin path in
-     while true do Buffer.add_channel contents channel 65536 done
-   with
-   | End_of_file -> ()
-   | Sys_error problem ->
-     let cause = String.trim (List.hd (List.rev (String.split_on_char ':' problem))) in
-     br_refuse reader (Printf.sprintf "cannot read `%s`: %s" path cause));
-  let text = Buffer.contents contents and file = Some (if path = "-" then "<stdin>" else path) in
+  let text =
+    try if path = "-" then br_read_all stdin else br_read_file path
+    with Sys_error problem ->
+      let cause = String.trim (List.hd (List.rev (String.split_on_char ':' problem))) in
+      br_refuse reader (Printf.sprintf "cannot read `%s`: %s" path cause)
+  in
+  let file = Some (if path = "-" then "<stdin>" else path) in
   let at = if String.starts_with ~prefix:"\xef\xbb\xbf" text then 3 else 0 in
   let reader = { reader with text; at; file } in
   if String.contains text '\000' then

@@ -50,7 +50,13 @@ impl<'a> Code<'a> {
 impl<'a> Emitter<'a> {
     pub(crate) fn plain(&self, text: impl Into<String>) -> Code<'a> {
         let text = text.into();
-        let binding = if text.starts_with('-') { Binding::Operator } else if text.starts_with('!') { Binding::Application } else { Binding::Atomic };
+        let binding = if text.starts_with('-') {
+            Binding::Operator
+        } else if text.starts_with('!') {
+            Binding::Application
+        } else {
+            Binding::Atomic
+        };
         Code { doc: self.docs.text(text), binding }
     }
 
@@ -154,7 +160,9 @@ impl<'a> Emitter<'a> {
             (Prim::Length, _) => call("Array.length"),
             (Prim::Slice, _) => call("Array.sub"),
             (Prim::Index | Prim::Memory(Memory::Load), _) => self.element(args[0], args[1]),
-            (Prim::Memory(Memory::Store), _) if self.program.type_of(args[2]) == Type::Any => call("br_initialise"),
+            (Prim::Memory(Memory::Store), _) if self.program.type_of(args[2]) == Type::Any => {
+                call("br_initialise")
+            }
             (Prim::Memory(Memory::Store | Memory::Replace), _) => {
                 self.element(args[0], args[1]).infix("<-", self.atom(args[2]))
             }
@@ -176,7 +184,9 @@ impl<'a> Emitter<'a> {
                 call(&self.program.foreigns[foreign].name)
             }
             (Prim::Global(global), _) => self.plain(format!("!{}", self.global(global))),
-            (Prim::SetGlobal(global), _) => self.plain(self.global(global)).infix(":=", self.atom(args[0])),
+            (Prim::SetGlobal(global), _) => {
+                self.plain(self.global(global)).infix(":=", self.atom(args[0]))
+            }
             (Prim::Object(object), _) => self.object(object, args, result),
             (Prim::Apply, _) => self.apply(
                 self.names.of(args[0].var().expect("closures are variables")),

@@ -9,7 +9,9 @@ use std::collections::BTreeSet;
 
 use braidc_ir::interface::{Interface, Kind};
 use braidc_ir::layout::{Names, RuntimeItems, identifier};
-use braidc_ir::{ConstructorId, FailureId, ForeignId, FunctionId, GlobalId, Program, Scalar, Type, Var, VarSet};
+use braidc_ir::{
+    ConstructorId, FailureId, ForeignId, FunctionId, GlobalId, Program, Scalar, Type, Var, VarSet,
+};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use pretty::{Arena, DocBuilder};
@@ -17,10 +19,11 @@ use rustc_hash::FxHashMap;
 
 use expr::Code;
 
-const RUNTIME: [&str; 6] = [
+const RUNTIME: [&str; 7] = [
     include_str!("../runtime/base.ml"),
     include_str!("../runtime/objects.ml"),
     include_str!("../runtime/command.ml"),
+    include_str!("../runtime/system.ml"),
     include_str!("../runtime/output.ml"),
     include_str!("../runtime/reading.ml"),
     include_str!("../runtime/command_line.ml"),
@@ -70,16 +73,33 @@ pub fn emit(program: &Program, interface: &Interface) -> String {
     let mut functions = Vec::new();
     for group in program.function_groups() {
         let mut is_recursive = false;
-        program.functions[group[0]].body.for_functions(&mut |callee| is_recursive |= group.contains(&callee));
-        let keywords = [if is_recursive { "let rec" } else { "let" }].into_iter().chain(std::iter::repeat("and"));
-        functions.extend(keywords.zip(group).map(|(keyword, function)| emitter.function(keyword, function)));
+        program.functions[group[0]]
+            .body
+            .for_functions(&mut |callee| is_recursive |= group.contains(&callee));
+        let keywords = [if is_recursive { "let rec" } else { "let" }]
+            .into_iter()
+            .chain(std::iter::repeat("and"));
+        functions.extend(
+            keywords.zip(group).map(|(keyword, function)| emitter.function(keyword, function)),
+        );
     }
-    let definitions = emitter.tables.take().into_iter().chain(functions).map(|item| item.pretty(WIDTH).to_string());
-    let code = emitter.declarations().into_iter().chain(definitions).chain([emitter.main(interface)]).join("\n\n");
+    let definitions = emitter
+        .tables
+        .take()
+        .into_iter()
+        .chain(functions)
+        .map(|item| item.pretty(WIDTH).to_string());
+    let code = emitter
+        .declarations()
+        .into_iter()
+        .chain(definitions)
+        .chain([emitter.main(interface)])
+        .join("\n\n");
     // `br_any` depends on the program, yet the runtime uses it.
     let any_type = emitter.any_type();
     let files = [&[any_type.as_str()], RUNTIME.as_slice()].concat();
-    let prologue = if interface.kind == Kind::Command { "let () = br_deepen_stack ()\n\n" } else { "" };
+    let prologue =
+        if interface.kind == Kind::Command { "let () = br_deepen_stack ()\n\n" } else { "" };
     let code = format!("{prologue}(* The program. *)\n\n{code}\n");
     let runtime = RuntimeItems::new(&files).needed_by(&code, str::to_owned).join("\n\n");
     format!(
@@ -95,10 +115,19 @@ impl Emitter<'_> {
 
     fn main(&self, interface: &Interface) -> String {
         let main = self.function_name(self.program.entry.expect("a program has an entry"));
-        let row = |fields: &[&str]| format!("\n      ({});", fields.iter().map(|text| string_literal(text)).join(", "));
+        let row = |fields: &[&str]| {
+            format!("\n      ({});", fields.iter().map(|text| string_literal(text)).join(", "))
+        };
         if interface.kind == Kind::Command {
-            let failures = self.used.borrow().blames.iter().map(|&id| &self.program.failures[id]).collect_vec();
-            let blames = failures.iter().map(|failure| row(&[&failure.position, &failure.message])).join("");
+            let failures = self
+                .used
+                .borrow()
+                .blames
+                .iter()
+                .map(|&id| &self.program.failures[id])
+                .collect_vec();
+            let blames =
+                failures.iter().map(|failure| row(&[&failure.position, &failure.message])).join("");
             return format!("let () =\n  br_command\n    [{blames}\n    ]\n    {main}");
         }
         let parameters = interface.parameters.iter().map(|parameter| {
@@ -111,7 +140,9 @@ impl Emitter<'_> {
 }
 
 fn type_name(ty: &Type) -> String {
-    let all = |types: &[Type], separator: &str| types.iter().map(type_name).pad_using(1, |_| "unit".to_owned()).join(separator);
+    let all = |types: &[Type], separator: &str| {
+        types.iter().map(type_name).pad_using(1, |_| "unit".to_owned()).join(separator)
+    };
     match ty {
         Type::Scalar(Scalar::Bool) => "bool".to_owned(),
         Type::Scalar(Scalar::Int) => "int".to_owned(),
@@ -119,8 +150,12 @@ fn type_name(ty: &Type) -> String {
         Type::Scalar(Scalar::F64) => "float".to_owned(),
         Type::Any => "br_any".to_owned(),
         Type::Array(element) => format!("{} array", type_name(element)),
-        Type::Function(signature) => format!("({} -> {})", all(&signature.params, " -> "), all(&signature.results, " * ")),
-        Type::Scalar(Scalar::Prob) | Type::Lanes(_) | Type::Tuple(_) | Type::Sum(_) => unreachable!("the passes remove {ty}"),
+        Type::Function(signature) => {
+            format!("({} -> {})", all(&signature.params, " -> "), all(&signature.results, " * "))
+        }
+        Type::Scalar(Scalar::Prob) | Type::Lanes(_) | Type::Tuple(_) | Type::Sum(_) => {
+            unreachable!("the passes remove {ty}")
+        }
     }
 }
 

@@ -14,7 +14,13 @@ const LONGEST_QUOTED: usize = 24;
 impl<'a> Emitter<'a> {
     pub(crate) fn object(&self, object: Object, args: &[Atom], result: Option<&Type>) -> Code<'a> {
         let call = |function: &str| self.apply(function, self.atoms(args));
-        let cell = |at: usize| Code::atomic(self.apply("br_fields", self.atoms(&args[..1])).argument().append(format!(".({at})")));
+        let cell = |at: usize| {
+            Code::atomic(
+                self.apply("br_fields", self.atoms(&args[..1]))
+                    .argument()
+                    .append(format!(".({at})")),
+            )
+        };
         match object {
             Object::Box => call("br_box"),
             Object::Unbox => call(match result {
@@ -25,7 +31,9 @@ impl<'a> Emitter<'a> {
             }),
             Object::Cast => self.atom(args[0]),
             Object::IsImmediate => call("br_is_immediate"),
-            Object::Make(constructor) => self.apply("br_box", vec![self.construction(constructor, args)]),
+            Object::Make(constructor) => {
+                self.apply("br_box", vec![self.construction(constructor, args)])
+            }
             Object::Tag => call("br_tag"),
             Object::Field(at) => {
                 let fields = &mut self.used.borrow_mut().fields;
@@ -34,12 +42,18 @@ impl<'a> Emitter<'a> {
             }
             Object::Load(at) => cell(at),
             Object::Replace(at) => cell(at).infix("<-", self.atom(args[1])),
-            Object::Closure(function) => self.apply("br_box", vec![self.plain(self.function_name(function))]),
+            Object::Closure(function) => {
+                self.apply("br_box", vec![self.plain(self.function_name(function))])
+            }
             Object::Apply => Code::atomic(call("br_cast").doc.append(" : br_any").parens()),
             Object::Text(text) => {
                 let text = self.program.texts[text].as_str();
                 let (number, _) = self.used.borrow_mut().texts.insert_full(text);
-                let quoted = if text.len() <= LONGEST_QUOTED { format!(" (* {} *)", string_literal(text)) } else { String::new() };
+                let quoted = if text.len() <= LONGEST_QUOTED {
+                    format!(" (* {} *)", string_literal(text))
+                } else {
+                    String::new()
+                };
                 self.plain(format!("texts.({number}{quoted})"))
             }
         }
@@ -56,9 +70,13 @@ impl<'a> Emitter<'a> {
             return if fields.len() == 1 { self.apply("ref", fields) } else { self.tuple(fields) };
         }
         self.used.borrow_mut().constructors.insert(id);
-        let labelled = |(at, field): (usize, Code<'a>)| self.docs.text(format!("m{at} = ")).append(field.operand());
+        let labelled = |(at, field): (usize, Code<'a>)| {
+            self.docs.text(format!("m{at} = ")).append(field.operand())
+        };
         let payload = match fields.len() {
-            _ if constructor.is_mutable => vec![Code::atomic(self.filled(fields.into_iter().enumerate().map(labelled), ";").braces())],
+            _ if constructor.is_mutable => vec![Code::atomic(
+                self.filled(fields.into_iter().enumerate().map(labelled), ";").braces(),
+            )],
             0 | 1 => fields,
             _ => vec![self.tuple(fields)],
         };
@@ -67,12 +85,16 @@ impl<'a> Emitter<'a> {
 
     pub(crate) fn global(&self, global: GlobalId) -> String {
         self.used.borrow_mut().globals.insert(global);
-        format!("{}_{global}", identifier(self.program.globals[global].name.as_deref().unwrap_or("value")))
+        format!(
+            "{}_{global}",
+            identifier(self.program.globals[global].name.as_deref().unwrap_or("value"))
+        )
     }
 
     /// A record of itself, so that a field is one load and an array of them is never a float array.
     pub(crate) fn any_type(&self) -> String {
-        let fields = (0..self.used.borrow().fields.max(1)).map(|at| self.docs.text(format!("f{at} : br_any")));
+        let fields = (0..self.used.borrow().fields.max(1))
+            .map(|at| self.docs.text(format!("f{at} : br_any")));
         format!("type br_any = {}", self.filled(fields, ";").enclose("{ ", " }").pretty(WIDTH - 14))
     }
 
@@ -81,9 +103,16 @@ impl<'a> Emitter<'a> {
         let used = self.used.borrow().clone();
         let constructors = &self.program.constructors;
         // Those that share the highest tag cannot share a type.
-        let type_of = |id: &ConstructorId| (constructors[*id].family, (constructors[*id].tag == HIGHEST_TAG).then_some(*id));
-        let families = used.constructors.into_iter().sorted_by_key(|id| (type_of(id), constructors[*id].tag)).chunk_by(type_of);
-        let mut items: Vec<String> = families.into_iter().map(|(_, family)| self.variant_type(family.collect())).collect();
+        let type_of = |id: &ConstructorId| {
+            (constructors[*id].family, (constructors[*id].tag == HIGHEST_TAG).then_some(*id))
+        };
+        let families = used
+            .constructors
+            .into_iter()
+            .sorted_by_key(|id| (type_of(id), constructors[*id].tag))
+            .chunk_by(type_of);
+        let mut items: Vec<String> =
+            families.into_iter().map(|(_, family)| self.variant_type(family.collect())).collect();
         if !used.texts.is_empty() {
             let texts = used.texts.iter().map(|text| self.docs.text(string_literal(text)));
             let texts = self.filled(texts, ";").enclose("  Array.map br_decode [| ", " |]");
@@ -92,12 +121,20 @@ impl<'a> Emitter<'a> {
         let global = |&global: &GlobalId| {
             let ty = &self.program.globals[global].ty;
             let first = self.placeholder(ty).argument();
-            format!("let {} : {} ref = ref {}", self.global(global), type_name(ty), first.pretty(WIDTH))
+            format!(
+                "let {} : {} ref = ref {}",
+                self.global(global),
+                type_name(ty),
+                first.pretty(WIDTH)
+            )
         };
-        items.extend((!used.globals.is_empty()).then(|| used.globals.iter().map(global).join("\n")));
-        if !used.foreigns.is_empty() {
+        items
+            .extend((!used.globals.is_empty()).then(|| used.globals.iter().map(global).join("\n")));
+        if !(used.foreigns.is_empty() && self.program.foreign_modules.is_empty()) {
             // Opened, so that their types need not be generalisable.
-            let code = used.foreigns.iter().map(|&foreign| &self.program.foreigns[foreign].code).join("\n\n");
+            let functions =
+                used.foreigns.iter().map(|&foreign| &self.program.foreigns[foreign].code);
+            let code = self.program.foreign_modules.iter().chain(functions).join("\n\n");
             items.push(format!("open struct\n\n{code}\n\nend"));
         }
         items
@@ -111,7 +148,10 @@ impl<'a> Emitter<'a> {
             cases.extend((cases.len()..constructor.tag).map(|tag| format!("Unused_{tag} of unit")));
             let mut fields = 0..constructor.field_count;
             let payload = match constructor.is_mutable {
-                true => format!("{{ {} }}", fields.map(|at| format!("mutable m{at} : br_any")).join("; ")),
+                true => format!(
+                    "{{ {} }}",
+                    fields.map(|at| format!("mutable m{at} : br_any")).join("; ")
+                ),
                 false if fields.is_empty() => "unit".to_owned(),
                 false => fields.by_ref().map(|_| "br_any").join(" * "),
             };

@@ -37,13 +37,16 @@ impl<'a> Emitter<'a> {
 
     /// Annotated, so that comparisons and arrays are specialised.
     fn params(&self, block: &Block) -> Vec<Doc<'a>> {
-        let param = |&var: &Var| format!("({} : {})", self.names.of(var), type_name(&self.program.vars[var].ty));
+        let param = |&var: &Var| {
+            format!("({} : {})", self.names.of(var), type_name(&self.program.vars[var].ty))
+        };
         let params = block.params.iter().map(param).pad_using(1, |_| "()".to_owned());
         params.map(|param| self.docs.text(param)).collect()
     }
 
     fn indented(&self, lines: Vec<Doc<'a>>, depth: usize) -> Doc<'a> {
-        let lines = self.docs.concat(lines.into_iter().map(|line| self.docs.hardline().append(line)));
+        let lines =
+            self.docs.concat(lines.into_iter().map(|line| self.docs.hardline().append(line)));
         lines.nest(if depth < DEEPEST_INDENT { 2 } else { 0 })
     }
 
@@ -55,7 +58,9 @@ impl<'a> Emitter<'a> {
     fn lines(&self, block: &Block, destination: Destination, depth: usize) -> Vec<Doc<'a>> {
         // The last statement delivers its own results, where it can.
         let last = match destination {
-            None => block.tail().filter(|last| !matches!(last.op, Op::For(_) | Op::While(_) | Op::Prim(Prim::Array, _))),
+            None => block.tail().filter(|last| {
+                !matches!(last.op, Op::For(_) | Op::While(_) | Op::Prim(Prim::Array, _))
+            }),
             Some(_) => block.stmts.last().filter(|last| last.op.is_branch()),
         };
         let mut lines = Vec::new();
@@ -76,7 +81,9 @@ impl<'a> Emitter<'a> {
             match last.and_then(|last| last.results.iter().position(|&var| value == var.into())) {
                 Some(result) => passed_on.push(Cell { result, ..cell.clone() }),
                 None if cell.holds == Some(value) => {}
-                None => lines.push(self.plain(&cell.name).infix(":=", self.atom(value)).doc.append(";")),
+                None => {
+                    lines.push(self.plain(&cell.name).infix(":=", self.atom(value)).doc.append(";"))
+                }
             }
         }
         lines.extend(last.map(|last| self.value(last, Some(&passed_on), depth)));
@@ -100,7 +107,8 @@ impl<'a> Emitter<'a> {
 
     fn stmt(&self, stmt: &Stmt, depth: usize, lines: &mut Vec<Doc<'a>>) {
         let results = stmt.results.as_slice();
-        let would_be_boxed = |&var: &Var| [Type::F64, Type::U64].contains(&self.program.vars[var].ty);
+        let would_be_boxed =
+            |&var: &Var| [Type::F64, Type::U64].contains(&self.program.vars[var].ty);
         match (&stmt.op, results) {
             (Op::Prim(prim, args), [result]) if self.deferred.contains(result) => {
                 let code = self.prim_code(stmt, *prim, args);
@@ -116,15 +124,29 @@ impl<'a> Emitter<'a> {
                 let count = self.atom(each.count).operand();
                 let head = self.docs.text(format!("for {} = 0 to ", self.names.of(each.index())));
                 let cells = self.cells(results, self.atoms(&each.state), lines);
-                lines.push(self.repetition(head.append(count).append(" - 1 do"), &cells, &each.body, depth));
+                lines.push(self.repetition(
+                    head.append(count).append(" - 1 do"),
+                    &cells,
+                    &each.body,
+                    depth,
+                ));
                 lines.extend(self.read(results, &cells));
             }
             (Op::While(repeat), _) => {
-                let again = Cell { name: format!("again_{depth}"), result: 0, holds: Some(Atom::Bool(true)) };
+                let again = Cell {
+                    name: format!("again_{depth}"),
+                    result: 0,
+                    holds: Some(Atom::Bool(true)),
+                };
                 lines.push(self.docs.text(format!("let {} = ref true in", again.name)));
                 let head = self.docs.text(format!("while !{} do", again.name));
                 let state = self.cells(results, self.atoms(&repeat.state), lines);
-                let cells: Vec<Cell> = [again].into_iter().chain(state.iter().map(|cell| Cell { result: cell.result + 1, ..cell.clone() })).collect();
+                let cells: Vec<Cell> = [again]
+                    .into_iter()
+                    .chain(
+                        state.iter().map(|cell| Cell { result: cell.result + 1, ..cell.clone() }),
+                    )
+                    .collect();
                 lines.push(self.repetition(head, &cells, &repeat.body, depth));
                 lines.extend(self.read(results, &state));
             }
@@ -147,7 +169,8 @@ impl<'a> Emitter<'a> {
         match &stmt.op {
             Op::Prim(prim, args) => self.prim_code(stmt, *prim, args).doc,
             Op::If(branch) => {
-                let first = self.docs.text("if ").append(self.atom(branch.condition).doc).append(" then ");
+                let first =
+                    self.docs.text("if ").append(self.atom(branch.condition).doc).append(" then ");
                 let first = first.append(side(&branch.then));
                 if branch.otherwise.stmts.is_empty() && branch.otherwise.results.is_empty() {
                     return first;
@@ -156,12 +179,20 @@ impl<'a> Emitter<'a> {
             }
             Op::Switch(switch) => {
                 let keys = switch.keys.iter().map(i64::to_string).chain(["_".to_owned()]);
-                let case = |(key, branch)| self.docs.hardline().append(format!("| {key} ->")).append(self.block(branch, destination, depth));
-                let head = self.docs.text("match ").append(self.atom(switch.subject).doc).append(" with");
+                let case = |(key, branch)| {
+                    self.docs.hardline().append(format!("| {key} ->")).append(self.block(
+                        branch,
+                        destination,
+                        depth,
+                    ))
+                };
+                let head =
+                    self.docs.text("match ").append(self.atom(switch.subject).doc).append(" with");
                 head.append(self.docs.concat(keys.zip(&switch.branches).map(case))).parens()
             }
             Op::Lambda(body) => {
-                let head = self.docs.text("fun ").append(self.filled(self.params(body), "").nest(2));
+                let head =
+                    self.docs.text("fun ").append(self.filled(self.params(body), "").nest(2));
                 head.append(" ->").append(self.block(body, None, depth)).parens()
             }
             Op::For(_) | Op::While(_) | Op::Stream(_) => unreachable!("loops are statements"),
@@ -172,23 +203,36 @@ impl<'a> Emitter<'a> {
     fn cells(&self, vars: &[Var], first: Vec<Code<'a>>, lines: &mut Vec<Doc<'a>>) -> Vec<Cell> {
         let cell = |(result, (&var, first))| {
             let name = self.names.of(var) + "_ref";
-            lines.push(self.docs.text(format!("let {name} = ")).append(self.apply("ref", vec![first]).doc).append(" in"));
+            lines.push(
+                self.docs
+                    .text(format!("let {name} = "))
+                    .append(self.apply("ref", vec![first]).doc)
+                    .append(" in"),
+            );
             Cell { name, result, holds: None }
         };
         vars.iter().zip(first).enumerate().map(cell).collect()
     }
 
     fn read(&self, vars: &[Var], cells: &[Cell]) -> Vec<Doc<'a>> {
-        vars.iter().zip(cells).map(|(&var, cell)| self.bound(&[var], self.docs.text(format!("!{}", cell.name)))).collect()
+        vars.iter()
+            .zip(cells)
+            .map(|(&var, cell)| self.bound(&[var], self.docs.text(format!("!{}", cell.name))))
+            .collect()
     }
 
     /// The cells that hold nothing known are the state, which the body's parameters end with.
     fn repetition(&self, head: Doc<'a>, cells: &[Cell], body: &Block, depth: usize) -> Doc<'a> {
         let mut cells = cells.to_vec();
         let state_count = cells.iter().filter(|cell| cell.holds.is_none()).count();
-        let (first, params) = (cells.len() - state_count, &body.params[body.params.len() - state_count..]);
-        cells[first..].iter_mut().zip(params).for_each(|(cell, &param)| cell.holds = Some(param.into()));
-        let lines = [self.read(params, &cells[first..]), self.lines(body, Some(&cells), depth + 1)].concat();
+        let (first, params) =
+            (cells.len() - state_count, &body.params[body.params.len() - state_count..]);
+        cells[first..]
+            .iter_mut()
+            .zip(params)
+            .for_each(|(cell, &param)| cell.holds = Some(param.into()));
+        let lines = [self.read(params, &cells[first..]), self.lines(body, Some(&cells), depth + 1)]
+            .concat();
         head.append(self.indented(lines, depth)).append(self.docs.hardline()).append("done;")
     }
 }

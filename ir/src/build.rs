@@ -7,11 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::passes::Inlining;
 use crate::walk::Substitution;
-use crate::{Constructor, ConstructorId, Object, Switch};
 use crate::{
     Arith, Atom, Block, Effect, Failure, For, Function, FunctionId, If, Monoid, Op, Output,
     Position, Prim, Program, Scalar, Signature, Stmt, Type, Var, While, atoms, library,
 };
+use crate::{Constructor, ConstructorId, Object, Switch};
 
 #[derive(Default)]
 pub struct Builder {
@@ -59,7 +59,7 @@ impl Builder {
         Signature { params, results, effect }
     }
 
-    pub(crate) fn add_function(&mut self, name: &str, body: Block) -> FunctionId {
+    pub fn add_function(&mut self, name: &str, body: Block) -> FunctionId {
         let signature = self.signature_of(&body, self.block_effect(&body));
         self.functions.push(Function { name: name.to_owned(), signature, may_inline: false, body })
     }
@@ -208,14 +208,25 @@ pub trait Build: Sized {
     }
 
     /// `branch` takes the place of a key, or the number of keys for all other values.
-    fn switch(&mut self, subject: Atom, keys: &[i64], branch: &mut dyn FnMut(&mut Self, usize) -> Vec<Atom>) -> Vec<Atom> {
+    fn switch(
+        &mut self,
+        subject: Atom,
+        keys: &[i64],
+        branch: &mut dyn FnMut(&mut Self, usize) -> Vec<Atom>,
+    ) -> Vec<Atom> {
         if keys.is_empty() {
             return branch(self, 0);
         }
-        let mut branches: Vec<Block> = (0..=keys.len()).map(|at| self.block(&[], |this, _| branch(this, at))).collect();
+        let mut branches: Vec<Block> =
+            (0..=keys.len()).map(|at| self.block(&[], |this, _| branch(this, at))).collect();
         if let [key] = *keys {
             let condition = self.prim(Prim::Equal, &[subject, Atom::Int(key)]);
-            return self.emit_if(If { condition, rare: false, then: branches.remove(0), otherwise: branches.remove(0) });
+            return self.emit_if(If {
+                condition,
+                rare: false,
+                then: branches.remove(0),
+                otherwise: branches.remove(0),
+            });
         }
         let types = self.builder().types_of(&branches[0].results);
         self.emit(Op::Switch(Box::new(Switch { subject, keys: keys.to_vec(), branches })), types)
@@ -331,7 +342,11 @@ pub trait Build: Sized {
             return value;
         }
         let boxed = self.boxed(value);
-        if *ty == Type::Any { boxed } else { self.typed_prim(Prim::Object(Object::Unbox), &[boxed], ty.clone()) }
+        if *ty == Type::Any {
+            boxed
+        } else {
+            self.typed_prim(Prim::Object(Object::Unbox), &[boxed], ty.clone())
+        }
     }
 
     fn field(&mut self, block: Atom, at: usize) -> Atom {
@@ -346,7 +361,13 @@ pub trait Build: Sized {
         let Builder { program, records, .. } = self.builder();
         let constructor = *records.entry(fields.len()).or_insert_with(|| {
             let (name, field_count) = ("record".to_owned(), fields.len());
-            program.constructors.push(Constructor { name, family: None, tag: 0, field_count, is_mutable: false })
+            program.constructors.push(Constructor {
+                name,
+                family: None,
+                tag: 0,
+                field_count,
+                is_mutable: false,
+            })
         });
         let fields: Vec<Atom> = fields.iter().map(|&field| self.boxed(field)).collect();
         self.object(Object::Make(constructor), &fields)
@@ -355,14 +376,21 @@ pub trait Build: Sized {
     /// Applies a boxed function to any number of arguments.
     fn apply_boxed(&mut self, function: Atom, args: &[Atom]) -> Atom {
         args.chunks(crate::MOST_BOXED_PARAMS).fold(function, |function, args| {
-            let operands: Vec<Atom> = [function].iter().chain(args).map(|&arg| self.boxed(arg)).collect();
+            let operands: Vec<Atom> =
+                [function].iter().chain(args).map(|&arg| self.boxed(arg)).collect();
             self.object(Object::Apply, &operands)
         })
     }
 
     /// Passes arguments to a function of `params`, which `call` on `callee` and its arguments
     /// runs. Too few give a boxed function, and any extra go to its result.
-    fn call_curried(&mut self, call: Prim, callee: &[Atom], params: &[Type], args: &[Atom]) -> Atom {
+    fn call_curried(
+        &mut self,
+        call: Prim,
+        callee: &[Atom],
+        params: &[Type],
+        args: &[Atom],
+    ) -> Atom {
         let (now, later) = args.split_at(args.len().min(params.len()));
         let mut operands = callee.to_vec();
         operands.extend(now.iter().zip(params).map(|(&arg, ty)| self.unboxed(arg, ty)));

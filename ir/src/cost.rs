@@ -27,7 +27,12 @@ fn of_prim(prim: Prim) -> usize {
         Prim::Math(Math::Floor) => 1,
         Prim::Div | Prim::Math(Math::Sqrt) => 5,
         Prim::Math(_) | Prim::Prob(ProbOp::Exp | ProbOp::Log | ProbOp::Pow | ProbOp::Floor) => 25,
-        Prim::Object(Object::Apply | Object::Make(_)) | Prim::Foreign(_) | Prim::Call(_) | Prim::Apply | Prim::Array | Prim::Runtime(_) => 40,
+        Prim::Object(Object::Apply | Object::Make(_))
+        | Prim::Foreign(_)
+        | Prim::Call(_)
+        | Prim::Apply
+        | Prim::Array
+        | Prim::Runtime(_) => 40,
         _ => 1,
     }
 }

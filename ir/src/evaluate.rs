@@ -6,7 +6,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::passes::{IntWidth, constant};
-use crate::{Atom, Block, ConstructorId, FunctionId, GlobalId, Memory, Object, Op, Prim, Program, Stmt, Var};
+use crate::{
+    Atom, Block, ConstructorId, FunctionId, GlobalId, Memory, Object, Op, Prim, Program, Stmt, Var,
+};
 
 /// Keeps a runaway program within a second or so, and within the compiler's stack.
 const MOST_STEPS: usize = 20_000_000;
@@ -74,11 +76,20 @@ impl<'p> Evaluator<'p> {
         Evaluator { program, width, globals: FxHashMap::default(), steps: 0, depth: 0 }
     }
 
-    pub fn call(&mut self, function: FunctionId, args: Vec<Value<'p>>) -> Result<Vec<Value<'p>>, Stop> {
+    pub fn call(
+        &mut self,
+        function: FunctionId,
+        args: Vec<Value<'p>>,
+    ) -> Result<Vec<Value<'p>>, Stop> {
         self.enter(&self.program.functions[function].body, Frame::default(), args)
     }
 
-    fn enter(&mut self, body: &'p Block, mut frame: Frame<'p>, args: Vec<Value<'p>>) -> Result<Vec<Value<'p>>, Stop> {
+    fn enter(
+        &mut self,
+        body: &'p Block,
+        mut frame: Frame<'p>,
+        args: Vec<Value<'p>>,
+    ) -> Result<Vec<Value<'p>>, Stop> {
         self.depth += 1;
         if self.depth > DEEPEST_CALL {
             return Err(format!("it does not end within {DEEPEST_CALL} nested calls"));
@@ -90,10 +101,19 @@ impl<'p> Evaluator<'p> {
 
     fn spend(&mut self, steps: usize) -> Result<(), Stop> {
         self.steps = self.steps.saturating_add(steps);
-        if self.steps <= MOST_STEPS { Ok(()) } else { Err(format!("it does not end within {MOST_STEPS} steps")) }
+        if self.steps <= MOST_STEPS {
+            Ok(())
+        } else {
+            Err(format!("it does not end within {MOST_STEPS} steps"))
+        }
     }
 
-    fn block(&mut self, block: &'p Block, frame: &mut Frame<'p>, args: Vec<Value<'p>>) -> Result<Vec<Value<'p>>, Stop> {
+    fn block(
+        &mut self,
+        block: &'p Block,
+        frame: &mut Frame<'p>,
+        args: Vec<Value<'p>>,
+    ) -> Result<Vec<Value<'p>>, Stop> {
         self.spend(1 + block.stmts.len())?;
         frame.extend(block.params.iter().copied().zip(args));
         for stmt in &block.stmts {
@@ -108,7 +128,11 @@ impl<'p> Evaluator<'p> {
         match &stmt.op {
             Op::Prim(prim, args) => self.prim(*prim, values(frame, args)),
             Op::If(branch) => {
-                let side = if scalar(branch.condition)? == Atom::Bool(true) { &branch.then } else { &branch.otherwise };
+                let side = if scalar(branch.condition)? == Atom::Bool(true) {
+                    &branch.then
+                } else {
+                    &branch.otherwise
+                };
                 self.block(side, frame, vec![])
             }
             Op::Switch(switch) => {
@@ -117,11 +141,15 @@ impl<'p> Evaluator<'p> {
                 self.block(&switch.branches[taken.unwrap_or(switch.keys.len())], frame, vec![])
             }
             Op::For(each) if each.outputs.iter().all(|output| output.monoid().is_none()) => {
-                let (mut state, mut columns) = (values(frame, &each.state), vec![Vec::new(); each.outputs.len()]);
+                let (mut state, mut columns) =
+                    (values(frame, &each.state), vec![Vec::new(); each.outputs.len()]);
                 for index in 0..scalar(each.count)?.int().ok_or_else(misuse)? {
                     state.insert(0, Value::Scalar(Atom::Int(index)));
                     state = self.block(&each.body, frame, state)?;
-                    columns.iter_mut().zip(state.drain(each.state.len()..)).for_each(|(column, element)| column.push(element));
+                    columns
+                        .iter_mut()
+                        .zip(state.drain(each.state.len()..))
+                        .for_each(|(column, element)| column.push(element));
                 }
                 Ok(state.into_iter().chain(columns.into_iter().map(Value::array)).collect())
             }
@@ -129,14 +157,19 @@ impl<'p> Evaluator<'p> {
                 let captures = body.free_vars().into_iter().map(|var| (var, frame[&var].clone()));
                 Ok(vec![Value::Function(body, Rc::new(captures.collect()), vec![])])
             }
-            Op::For(_) | Op::While(_) | Op::Stream(_) => Err("it has a loop that is not supported yet".to_owned()),
+            Op::For(_) | Op::While(_) | Op::Stream(_) => {
+                Err("it has a loop that is not supported yet".to_owned())
+            }
         }
     }
 
     fn prim(&mut self, prim: Prim, mut args: Vec<Value<'p>>) -> Result<Vec<Value<'p>>, Stop> {
-        let read = |args: &[Value<'p>], at: usize| args[0].cells()?.borrow().get(at).cloned().ok_or_else(misuse);
+        let read = |args: &[Value<'p>], at: usize| {
+            args[0].cells()?.borrow().get(at).cloned().ok_or_else(misuse)
+        };
         let write = |args: &[Value<'p>], at: usize| {
-            *args[0].cells()?.borrow_mut().get_mut(at).ok_or_else(misuse)? = args[args.len() - 1].clone();
+            *args[0].cells()?.borrow_mut().get_mut(at).ok_or_else(misuse)? =
+                args[args.len() - 1].clone();
             Ok(vec![])
         };
         let number = |value: usize| Value::Scalar(Atom::Int(value as i64));
@@ -159,7 +192,10 @@ impl<'p> Evaluator<'p> {
                 Value::array(vec![number(0); args[0].index()?])
             }
             Prim::Object(Object::Box | Object::Unbox | Object::Cast) => args.remove(0),
-            Prim::Object(Object::IsImmediate) => Value::Scalar(Atom::Bool(matches!(args[0], Value::Scalar(Atom::Int(_) | Atom::Bool(_))))),
+            Prim::Object(Object::IsImmediate) => Value::Scalar(Atom::Bool(matches!(
+                args[0],
+                Value::Scalar(Atom::Int(_) | Atom::Bool(_))
+            ))),
             Prim::Object(Object::Make(id)) => Value::Block(id, Rc::new(RefCell::new(args))),
             Prim::Object(Object::Tag) => match args[0] {
                 Value::Block(id, _) => number(self.program.constructors[id].tag),
@@ -167,11 +203,17 @@ impl<'p> Evaluator<'p> {
             },
             Prim::Object(Object::Field(at) | Object::Load(at)) => read(&args, at)?,
             Prim::Object(Object::Replace(at)) => return write(&args, at),
-            Prim::Object(Object::Closure(function)) => Value::Function(&self.program.functions[function].body, Rc::default(), vec![]),
-            Prim::Object(Object::Text(text)) => Value::array(self.program.texts[text].chars().map(|c| number(c as usize)).collect()),
+            Prim::Object(Object::Closure(function)) => {
+                Value::Function(&self.program.functions[function].body, Rc::default(), vec![])
+            }
+            Prim::Object(Object::Text(text)) => {
+                Value::array(self.program.texts[text].chars().map(|c| number(c as usize)).collect())
+            }
             _ => {
                 let operands = args.iter().map(Value::scalar).collect::<Result<Vec<_>, _>>()?;
-                Value::Scalar(constant(prim, &operands, self.width).ok_or("its arithmetic has no result")?)
+                Value::Scalar(
+                    constant(prim, &operands, self.width).ok_or("its arithmetic has no result")?,
+                )
             }
         }])
     }
@@ -189,5 +231,8 @@ impl<'p> Evaluator<'p> {
 }
 
 fn values<'p>(frame: &Frame<'p>, atoms: &[Atom]) -> Vec<Value<'p>> {
-    atoms.iter().map(|&atom| atom.var().map_or(Value::Scalar(atom), |var| frame[&var].clone())).collect()
+    atoms
+        .iter()
+        .map(|&atom| atom.var().map_or(Value::Scalar(atom), |var| frame[&var].clone()))
+        .collect()
 }

@@ -61,7 +61,9 @@ fn find_subexpressions(
     const MOST_OPERATIONS: usize = 8;
     let mut used_here: VarSet = block.results.iter().filter_map(|atom| atom.var()).collect();
     for stmt in &block.stmts {
-        stmt.op.blocks().for_each(|inner| find_subexpressions(program, inner, uses, counted, found));
+        stmt.op
+            .blocks()
+            .for_each(|inner| find_subexpressions(program, inner, uses, counted, found));
         // These mention an operand twice, or evaluate it on every iteration.
         let repeats = matches!(stmt.op, Op::For(_) | Op::Prim(Prim::Apply, _));
         if !repeats {
@@ -76,8 +78,7 @@ fn find_subexpressions(
         let is_free = matches!(prim, Prim::Simd(Simd::Splat | Simd::LaneCount | Simd::LaneNumbers))
             || matches!(prim, Prim::Object(Object::Box | Object::Closure(_) | Object::Make(_)))
             || prim == Prim::Placeholder && !counted;
-        if is_free && args.iter().all(|arg| arg.is_constant())
-        {
+        if is_free && args.iter().all(|arg| arg.is_constant()) {
             found.insert(var);
             continue;
         }

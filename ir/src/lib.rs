@@ -20,7 +20,10 @@ mod verify;
 mod walk;
 
 pub use build::{Build, Builder};
-pub use object::{Constructor, ConstructorId, Foreign, ForeignId, GlobalId, HIGHEST_TAG, MOST_BOXED_PARAMS, Object};
+pub use object::{
+    Constructor, ConstructorId, Foreign, ForeignId, GlobalId, HIGHEST_TAG, MOST_BOXED_PARAMS,
+    Object,
+};
 pub use passes::IntWidth;
 pub use prim::{Arith, Math, Memory, Prim, ProbOp, Runtime, Simd};
 pub use program::{

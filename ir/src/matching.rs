@@ -81,8 +81,14 @@ pub struct Arm {
 pub type WriteArm<'a, B> = &'a mut dyn FnMut(&mut B, usize, &[Atom]) -> Vec<Atom>;
 
 /// Runs the first arm whose pattern matches. The last must match everything.
-pub fn compile<B: Build>(builder: &mut B, subject: Atom, arms: &[Arm], write: WriteArm<B>) -> Vec<Atom> {
-    let mut planner = Planner { paths: IndexSet::default(), bindings: Vec::new(), budget: 32 * arms.len() };
+pub fn compile<B: Build>(
+    builder: &mut B,
+    subject: Atom,
+    arms: &[Arm],
+    write: WriteArm<B>,
+) -> Vec<Atom> {
+    let mut planner =
+        Planner { paths: IndexSet::default(), bindings: Vec::new(), budget: 32 * arms.len() };
     let mut rows = Vec::new();
     for (number, arm) in arms.iter().enumerate() {
         let alternatives = planner.alternatives(None, &arm.pattern, vec![Alternative::default()]);
@@ -102,7 +108,8 @@ pub fn compile<B: Build>(builder: &mut B, subject: Atom, arms: &[Arm], write: Wr
         });
     }
     let number = |value: usize| Atom::Int(value as i64);
-    let found = emitter.tree(builder, &tree, &mut |_, arm, alternative| vec![number(arm), number(alternative)]);
+    let found = emitter
+        .tree(builder, &tree, &mut |_, arm, alternative| vec![number(arm), number(alternative)]);
     let live: Vec<usize> = (0..arms.len()).filter(|&arm| reached[arm] > 0).collect();
     among(builder, found[0], &live, &mut |builder, arm| {
         let alternatives: Vec<usize> = (0..planner.bindings[arm].len()).collect();
@@ -114,7 +121,12 @@ pub fn compile<B: Build>(builder: &mut B, subject: Atom, arms: &[Arm], write: Wr
 }
 
 /// A switch on a number that is known to be one of `choices`.
-fn among<B: Build>(builder: &mut B, number: Atom, choices: &[usize], write: &mut dyn FnMut(&mut B, usize) -> Vec<Atom>) -> Vec<Atom> {
+fn among<B: Build>(
+    builder: &mut B,
+    number: Atom,
+    choices: &[usize],
+    write: &mut dyn FnMut(&mut B, usize) -> Vec<Atom>,
+) -> Vec<Atom> {
     let keys: Vec<i64> = choices[..choices.len() - 1].iter().map(|&choice| choice as i64).collect();
     builder.switch(number, &keys, &mut |builder, at| write(builder, choices[at]))
 }
@@ -133,10 +145,20 @@ struct Row<'p> {
 }
 
 enum Tree<'p> {
-    Leaf { arm: usize, alternative: usize },
+    Leaf {
+        arm: usize,
+        alternative: usize,
+    },
     /// There is one more branch than keys, for all other values.
-    Switch { path: Path, keys: Vec<Atom>, branches: Vec<Tree<'p>> },
-    Guard { tests: Vec<Test<'p>>, branches: Box<[Tree<'p>; 2]> },
+    Switch {
+        path: Path,
+        keys: Vec<Atom>,
+        branches: Vec<Tree<'p>>,
+    },
+    Guard {
+        tests: Vec<Test<'p>>,
+        branches: Box<[Tree<'p>; 2]>,
+    },
 }
 
 impl Tree<'_> {
@@ -159,17 +181,31 @@ struct Planner<'p> {
 
 impl<'p> Planner<'p> {
     /// Extends each alternative by each way for the value at `path` to match.
-    fn alternatives(&mut self, path: Path, pattern: &'p Pattern, mut so_far: Vec<Alternative<'p>>) -> Vec<Alternative<'p>> {
+    fn alternatives(
+        &mut self,
+        path: Path,
+        pattern: &'p Pattern,
+        mut so_far: Vec<Alternative<'p>>,
+    ) -> Vec<Alternative<'p>> {
         const MOST_ALTERNATIVES: usize = 32;
         match pattern {
-            Pattern::Bind(argument) => so_far.iter_mut().for_each(|(_, bound)| bound.push((*argument, path))),
-            Pattern::All(parts) => return parts.iter().fold(so_far, |so_far, part| self.alternatives(path, part, so_far)),
+            Pattern::Bind(argument) => {
+                so_far.iter_mut().for_each(|(_, bound)| bound.push((*argument, path)))
+            }
+            Pattern::All(parts) => {
+                return parts
+                    .iter()
+                    .fold(so_far, |so_far, part| self.alternatives(path, part, so_far));
+            }
             Pattern::Through(view, inner) => {
                 let path = Some(self.paths.insert_full((path, view)).0);
                 return self.alternatives(path, inner, so_far);
             }
             Pattern::Either(sides) if so_far.len() < MOST_ALTERNATIVES || pattern.binds() => {
-                return sides.iter().flat_map(|side| self.alternatives(path, side, so_far.clone())).collect();
+                return sides
+                    .iter()
+                    .flat_map(|side| self.alternatives(path, side, so_far.clone()))
+                    .collect();
             }
             _ => so_far.iter_mut().for_each(|(tests, _)| tests.push((path, pattern))),
         }
@@ -180,7 +216,11 @@ impl<'p> Planner<'p> {
         let leaf = Tree::Leaf { arm: rows[0].arm, alternative: rows[0].alternative };
         let (path, possible) = match rows[0].tests.first() {
             None => return leaf,
-            Some(&(path, &Pattern::Is(_, possible))) if self.budget > 0 && self.is_shared(&rows, path) => (path, possible),
+            Some(&(path, &Pattern::Is(_, possible)))
+                if self.budget > 0 && self.is_shared(&rows, path) =>
+            {
+                (path, possible)
+            }
             Some(_) => {
                 let tests = rows.remove(0).tests;
                 return Tree::Guard { tests, branches: Box::new([leaf, self.tree(rows)]) };
@@ -245,7 +285,11 @@ fn matches<B: Build>(builder: &mut B, value: Atom, pattern: &Pattern) -> Atom {
         }),
         Pattern::Either(sides) => {
             let first = matches(builder, value, &sides[0]);
-            builder.if_else(first, |_| vec![Atom::Bool(true)], |builder| vec![matches(builder, value, &sides[1])])[0]
+            builder.if_else(
+                first,
+                |_| vec![Atom::Bool(true)],
+                |builder| vec![matches(builder, value, &sides[1])],
+            )[0]
         }
         Pattern::Not(inner) => {
             let holds = matches(builder, value, inner);
@@ -269,11 +313,19 @@ impl Emitter<'_, '_> {
 
     fn bound_values(&self, builder: &mut impl Build, arm: usize, alternative: usize) -> Vec<Atom> {
         // Of two bindings of one argument, the later wins.
-        let bound = self.planner.bindings[arm][alternative].iter().rev().unique_by(|(argument, _)| *argument);
+        let bound = self.planner.bindings[arm][alternative]
+            .iter()
+            .rev()
+            .unique_by(|(argument, _)| *argument);
         bound.sorted().map(|(_, path)| self.value(builder, *path)).collect()
     }
 
-    fn tree<B: Build>(&self, builder: &mut B, tree: &Tree, leaf: &mut dyn FnMut(&mut B, usize, usize) -> Vec<Atom>) -> Vec<Atom> {
+    fn tree<B: Build>(
+        &self,
+        builder: &mut B,
+        tree: &Tree,
+        leaf: &mut dyn FnMut(&mut B, usize, usize) -> Vec<Atom>,
+    ) -> Vec<Atom> {
         let (condition, branches) = match tree {
             Tree::Leaf { arm, alternative } => return leaf(builder, *arm, *alternative),
             Tree::Guard { tests, branches } => {
@@ -289,12 +341,15 @@ impl Emitter<'_, '_> {
                 let value = self.value(builder, *path);
                 let [Atom::Bool(first)] = keys[..] else {
                     let keys: Vec<i64> = keys.iter().filter_map(|key| key.int()).collect();
-                    return builder.switch(value, &keys, &mut |builder, at| self.tree(builder, &branches[at], leaf));
+                    return builder.switch(value, &keys, &mut |builder, at| {
+                        self.tree(builder, &branches[at], leaf)
+                    });
                 };
                 (value, [!first, first].map(|at| &branches[usize::from(at)]))
             }
         };
-        let [then, otherwise] = branches.map(|branch| builder.block(&[], |builder, _| self.tree(builder, branch, leaf)));
+        let [then, otherwise] = branches
+            .map(|branch| builder.block(&[], |builder, _| self.tree(builder, branch, leaf)));
         builder.emit_if(crate::If { condition, rare: false, then, otherwise })
     }
 }

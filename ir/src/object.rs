@@ -80,7 +80,12 @@ impl Object {
         }
     }
 
-    pub(crate) fn result_types(self, program: &Program, args: &[Type], declared: Option<&Type>) -> Option<Vec<Type>> {
+    pub(crate) fn result_types(
+        self,
+        program: &Program,
+        args: &[Type],
+        declared: Option<&Type>,
+    ) -> Option<Vec<Type>> {
         let all_any = args.iter().all(|ty| *ty == Type::Any);
         let result = match (self, args.len()) {
             (Object::Box, 1) if can_be_boxed(&args[0]) => Type::Any,
@@ -89,7 +94,9 @@ impl Object {
             (Object::IsImmediate, 1) => Type::BOOL,
             (Object::Tag, 1) => Type::INT,
             (Object::Make(id), count) if count == program.constructors[id].field_count => Type::Any,
-            (Object::Cast | Object::Field(_) | Object::Load(_), 1) | (Object::Closure(_), 0) | (Object::Apply, 2..) => Type::Any,
+            (Object::Cast | Object::Field(_) | Object::Load(_), 1)
+            | (Object::Closure(_), 0)
+            | (Object::Apply, 2..) => Type::Any,
             (Object::Replace(_), 2) => return Some(vec![]),
             (Object::Text(_), 0) => Type::array(Type::Any),
             _ => return None,
@@ -102,7 +109,10 @@ fn can_be_boxed(ty: &Type) -> bool {
     match ty {
         Type::Scalar(scalar) => matches!(scalar, Scalar::Bool | Scalar::Int | Scalar::F64),
         Type::Array(element) => **element == Type::Any,
-        Type::Function(signature) => signature.results == [Type::Any] && (1..=MOST_BOXED_PARAMS).contains(&signature.params.len()),
+        Type::Function(signature) => {
+            signature.results == [Type::Any]
+                && (1..=MOST_BOXED_PARAMS).contains(&signature.params.len())
+        }
         Type::Any | Type::Lanes(_) | Type::Tuple(_) | Type::Sum(_) => false,
     }
 }

@@ -1,6 +1,8 @@
 //! The primitive operations, with their types and effects.
 
-use crate::{Atom, Effect, FailureId, ForeignId, FunctionId, GlobalId, Object, Program, Scalar, TextId, Type};
+use crate::{
+    Atom, Effect, FailureId, ForeignId, FunctionId, GlobalId, Object, Program, Scalar, TextId, Type,
+};
 
 /// Operations on scalars work lane by lane on [`Type::Lanes`] too.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -284,11 +286,16 @@ impl Prim {
                 return (signature.params == args).then(|| signature.results.clone());
             }
             (Prim::Global(global), []) => &program.globals[global].ty,
-            (Prim::SetGlobal(global), [value]) => return (program.globals[global].ty == *value).then(Vec::new),
+            (Prim::SetGlobal(global), [value]) => {
+                return (program.globals[global].ty == *value).then(Vec::new);
+            }
             (Prim::Object(object), _) => return object.result_types(program, args, declared),
             (Prim::Runtime(call), _) => return call.result_types(args),
             (Prim::Simd(simd), _) => return simd.result_types(args),
-            (Prim::Memory(Memory::Store | Memory::Replace), [Type::Array(element), Type::INT, value]) => {
+            (
+                Prim::Memory(Memory::Store | Memory::Replace),
+                [Type::Array(element), Type::INT, value],
+            ) => {
                 return (**element == *value).then(Vec::new);
             }
             (Prim::Memory(Memory::Allocate), [Type::INT]) | (Prim::Placeholder, []) => declared?,

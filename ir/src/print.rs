@@ -106,8 +106,12 @@ impl Printer<'_, '_> {
                 format!("write {:?}", self.program.texts[text])
             }
             Prim::Foreign(foreign) => format!("foreign {}", self.program.foreigns[foreign].name),
-            Prim::Object(Object::Closure(function)) => format!("closure {}", self.program.functions[function].name),
-            Prim::Object(Object::Make(id)) => format!("make {}", self.program.constructors[id].name),
+            Prim::Object(Object::Closure(function)) => {
+                format!("closure {}", self.program.functions[function].name)
+            }
+            Prim::Object(Object::Make(id)) => {
+                format!("make {}", self.program.constructors[id].name)
+            }
             Prim::Object(Object::Text(text)) => format!("text {:?}", self.program.texts[text]),
             other => format!("{other:?}").to_lowercase().replace('(', ".").replace(')', ""),
         }

@@ -8,7 +8,9 @@ use std::rc::Rc;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use itertools::Itertools;
 
-use crate::{Constructor, ConstructorId, Effect, Foreign, ForeignId, GlobalId, Prim, Scalar, Signature, Type};
+use crate::{
+    Constructor, ConstructorId, Effect, Foreign, ForeignId, GlobalId, Prim, Scalar, Signature, Type,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Var(u32);
@@ -40,6 +42,8 @@ pub struct Program {
     /// Variables that all functions see. Each is set once, before it is read.
     pub globals: PrimaryMap<GlobalId, VarInfo>,
     pub foreigns: PrimaryMap<ForeignId, Foreign>,
+    /// Code in the target's own language that comes before the foreign functions.
+    pub foreign_modules: Vec<String>,
 }
 
 /// A function with no free variables.
@@ -234,7 +238,9 @@ impl Program {
 
     fn greatest_effect<'a>(&self, stmts: impl IntoIterator<Item = &'a Stmt>) -> Effect {
         let effects = stmts.into_iter().map(|stmt| self.effect(&stmt.op));
-        effects.take_while_inclusive(|&effect| effect < Effect::Effectful).fold(Effect::Pure, Effect::max)
+        effects
+            .take_while_inclusive(|&effect| effect < Effect::Effectful)
+            .fold(Effect::Pure, Effect::max)
     }
 }
 

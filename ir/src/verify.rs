@@ -14,10 +14,12 @@ use crate::{
 
 pub fn verify(program: &Program) -> Result<(), String> {
     let mut verifier = Verifier { program, bound: VarSet::default(), in_scope: VarSet::default() };
-    program.reachable_functions().into_iter().map(|id| &program.functions[id]).try_for_each(|function| {
-        let checked = verifier.function(&function.body, &function.signature);
-        checked.map_err(|problem| format!("in `{}`: {problem}", function.name))
-    })
+    program.reachable_functions().into_iter().map(|id| &program.functions[id]).try_for_each(
+        |function| {
+            let checked = verifier.function(&function.body, &function.signature);
+            checked.map_err(|problem| format!("in `{}`: {problem}", function.name))
+        },
+    )
 }
 
 struct Verifier<'a> {
@@ -102,7 +104,9 @@ impl Verifier<'_> {
                     same("a branch's results", &self.block(branch, &[])?, &declared)?;
                 }
                 let fits = switch.branches.len() == switch.keys.len() + 1;
-                return fits.then_some(()).ok_or_else(|| "a switch's keys and branches differ".to_owned());
+                return fits
+                    .then_some(())
+                    .ok_or_else(|| "a switch's keys and branches differ".to_owned());
             }
             Op::For(each) => self.for_loop(each)?,
             Op::While(repeat) => {

@@ -112,7 +112,9 @@ impl Block {
     /// Visits each mention of a function.
     pub fn for_functions(&self, visit: &mut impl FnMut(FunctionId)) {
         self.for_stmts(&mut |stmt| {
-            if let Op::Prim(Prim::Call(function) | Prim::Object(Object::Closure(function)), _) = stmt.op {
+            if let Op::Prim(Prim::Call(function) | Prim::Object(Object::Closure(function)), _) =
+                stmt.op
+            {
                 visit(function);
             }
         });
@@ -171,7 +173,9 @@ impl Program {
         found: &mut Vec<FunctionId>,
     ) {
         if seen.insert(function) {
-            self.functions[function].body.for_functions(&mut |callee| self.add_reachable(callee, seen, found));
+            self.functions[function]
+                .body
+                .for_functions(&mut |callee| self.add_reachable(callee, seen, found));
             found.push(function);
         }
     }

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use tempfile::TempDir;
+
 use super::{EXECUTABLE, execute, rejected, write};
 use crate::cli::Options;
 use crate::compile::Source;
@@ -76,6 +78,19 @@ impl<'a> CCompiler<'a> {
         command.args(threads.then_some("-fopenmp")).args(["-fno-math-errno", "-pipe", "-o"]);
         command.arg(folder.join(EXECUTABLE)).arg(source).args(objects).arg("-lm");
         Ok(execute(&mut command, self.options.verbose))
+    }
+
+    pub fn can_link(&self, library: &str) -> bool {
+        let flag = format!("-l{library}");
+        let links = |folder: TempDir| {
+            self.compile(
+                "int main(void) { return 0; }\n",
+                &[Path::new(&flag)],
+                false,
+                folder.path(),
+            )
+        };
+        TempDir::new().is_ok_and(|folder| matches!(links(folder), Ok(Ok(_))))
     }
 
     /// Builds a small program that needs the feature. Gives the compiler's complaint if it cannot.

@@ -7,6 +7,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use braidc_externals::Package;
+
 use crate::cli::{Options, Target};
 use crate::compile::Source;
 use crate::error::{Error, Result};
@@ -17,11 +19,22 @@ const EXECUTABLE: &str = "program";
 
 /// Builds inside `folder`, and gives the executable's path.
 pub fn build(source: &Source, folder: &Path) -> Result<PathBuf> {
-    match source.options.target {
+    match source.target {
         Target::C => c::build(source, folder)?,
         Target::Ocaml => ocaml::build(source, folder)?,
     }
     Ok(folder.join(EXECUTABLE))
+}
+
+/// If the package is installed, something that changes when it does.
+pub fn find_package(package: &Package, options: &Options) -> Option<String> {
+    let (Package::Ocaml(name) | Package::C(name)) = package;
+    match package {
+        // It would be taken for a flag.
+        _ if name.starts_with('-') || name.contains(char::is_whitespace) => None,
+        Package::Ocaml(_) => ocaml::find_package(name),
+        Package::C(_) => CCompiler::find(options).ok()?.can_link(name).then(String::new),
+    }
 }
 
 /// The variables that change what the compilers make.
@@ -36,7 +49,7 @@ pub fn environment() -> Vec<(OsString, OsString)> {
 }
 
 /// Found without running anything, so that a cached run stays quick.
-pub fn compiler_path(options: &Options) -> Option<PathBuf> {
+pub fn compiler_path(source: &Source) -> Option<PathBuf> {
     let from_environment = || {
         std::env::var("CC")
             .ok()?
@@ -44,8 +57,10 @@ pub fn compiler_path(options: &Options) -> Option<PathBuf> {
             .rfind(|word| !word.starts_with('-'))
             .map(PathBuf::from)
     };
-    let name = match options.target {
-        Target::C => options.cc.clone().or_else(from_environment).unwrap_or_else(|| "cc".into()),
+    let name = match source.target {
+        Target::C => {
+            source.options.cc.clone().or_else(from_environment).unwrap_or_else(|| "cc".into())
+        }
         Target::Ocaml => "ocamlopt".into(),
     };
     which::which(name).ok()

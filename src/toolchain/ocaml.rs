@@ -3,14 +3,19 @@
 use std::path::Path;
 use std::process::Command;
 
+use braidc_externals::Package;
+use braidc_source::Diagnostic;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::{EXECUTABLE, execute, rejected, write};
-use crate::compile::Source;
+use crate::cache;
+use crate::compile::{Source, faulty};
 use crate::error::{Error, Result};
 
 const WAY_OUT: &str =
     "the OCaml target needs OCaml 4.13 or later, and findlib (on Debian, ocaml and ocaml-findlib)";
+/// In bytes of code. Above it, the time of the build matters more.
+const LARGEST_OPTIMISED: usize = 300_000;
 const COMPILER_STACK: u64 = 4 << 30;
 
 fn ocamlopt() -> Result<Command> {
@@ -34,6 +39,47 @@ pub fn version() -> Result<String> {
     }
 }
 
+/// The archives of the package and of those that it needs, with their versions.
+pub fn find_package(name: &str) -> Option<String> {
+    let mut query = Command::new(which::which("ocamlfind").ok()?);
+    let archives = execute(
+        query.args(["query", "-r", "-predicates", "native", "-format", "%+A", name]),
+        false,
+    )
+    .ok()?;
+    Some(format!(
+        "{:?}",
+        archives
+            .split_whitespace()
+            .map(|path| cache::version_of(Path::new(path)))
+            .collect::<Vec<_>>()
+    ))
+}
+
+fn link_flags(source: &Source) -> Vec<String> {
+    let flags = |package: &Package| match package {
+        Package::Ocaml(name) => vec!["-package".to_owned(), name.clone()],
+        Package::C(name) => vec!["-cclib".to_owned(), format!("-l{name}")],
+    };
+    let mut packages: Vec<&Package> = Vec::new();
+    source
+        .packages()
+        .for_each(|package| packages.extend((!packages.contains(&package)).then_some(package)));
+    ["-linkpkg".to_owned()].into_iter().chain(packages.into_iter().flat_map(flags)).collect()
+}
+
+/// A complaint about a binding's text points at the map or the file that holds it.
+fn blame(source: &Source, complaint: &str) -> Option<Error> {
+    let (mut span, line, problem) = braidc_externals::origin_of(complaint)?;
+    let sources = source.sources.borrow();
+    if span.start == span.end {
+        span = sources.line_of(span, line);
+    }
+    let diagnostic = Diagnostic::new(span, "OCaml does not accept this binding")
+        .label(problem.trim_start_matches("Error: "));
+    Some(faulty(&sources, vec![diagnostic]))
+}
+
 pub fn build(source: &Source, folder: &Path) -> Result<()> {
     let code = source.code(true)?;
     write(&folder.join("program.ml"), &code)?;
@@ -45,19 +91,22 @@ pub fn build(source: &Source, folder: &Path) -> Result<()> {
     );
     let mut command = ocamlopt()?;
     // The program checks its own indices.
-    command.current_dir(folder).args([
-        "-O3",
-        "-unsafe",
-        "-inline",
-        "50",
-        "-w",
-        "-a",
-        "program.ml",
-        "-o",
-        EXECUTABLE,
-    ]);
+    let effort: &[&str] = if code.len() <= LARGEST_OPTIMISED {
+        &["-O3", "-inline", "50"]
+    } else {
+        &["-linscan", "-inline", "0"]
+    };
+    // With an empty interface, nothing is exported.
+    write(&folder.join("program.mli"), "")?;
+    command.args(effort).args(["-unsafe", "-w", "-a", "-I"]).arg(folder).args(link_flags(source));
+    command
+        .args(["program.mli", "program.ml"].map(|name| folder.join(name)))
+        .arg("-o")
+        .arg(folder.join(EXECUTABLE));
     match execute(&mut command, source.options.verbose) {
         Ok(_) => Ok(()),
-        Err(complaint) => version().and_then(|_| Err(rejected(&code, ".ml", &complaint))),
+        Err(complaint) => version().and_then(|_| {
+            Err(blame(source, &complaint).unwrap_or_else(|| rejected(&code, ".ml", &complaint)))
+        }),
     }
 }

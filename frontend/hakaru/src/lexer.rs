@@ -1,6 +1,6 @@
 //! Text to tokens, each with the column that layout needs.
 
-use braidc_source::{DEEPEST_NESTING, Diagnostic, Diagnostics, SourceFile, Span};
+use braidc_source::{DEEPEST_NESTING, Diagnostic, Diagnostics, SourceFile, Span, too_deep};
 use chumsky::span::SimpleSpan;
 use logos::Logos;
 
@@ -96,11 +96,6 @@ fn next_column(column: u32, passed: char) -> u32 {
         '\t' => column.next_multiple_of(8) + 1,
         _ => column + 1,
     }
-}
-
-pub fn too_deep(span: Span) -> Diagnostic {
-    Diagnostic::new(span, format!("the nesting here is deeper than {DEEPEST_NESTING} levels"))
-        .help(["bind some of the parts to names first"])
 }
 
 fn track_bracket(open: &mut Vec<(Kind, Span)>, kind: Kind, span: Span) -> Result<(), Diagnostic> {

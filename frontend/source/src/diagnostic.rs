@@ -46,6 +46,14 @@ impl Diagnostic {
     }
 }
 
+pub fn too_deep(span: Span) -> Diagnostic {
+    Diagnostic::new(
+        span,
+        format!("the nesting here is deeper than {} levels", crate::DEEPEST_NESTING),
+    )
+    .help(["bind some of the parts to names first"])
+}
+
 impl Sources {
     /// The diagnostics in source order, one for each place.
     pub fn render(&self, mut diagnostics: Diagnostics, colour: bool) -> String {

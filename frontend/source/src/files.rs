@@ -6,7 +6,7 @@ use std::rc::Rc;
 use codespan_reporting::files::{Files, SimpleFiles};
 
 /// A range of bytes in [`Sources`].
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct Span {
     pub start: usize,
     pub end: usize,
@@ -67,15 +67,37 @@ impl Sources {
         (file, span.start - self.starts[file]..span.end.max(span.start) - self.starts[file])
     }
 
-    /// Where the span starts, as `file:line:column`.
-    pub fn position(&self, span: Span) -> Rc<str> {
-        let (id, bytes) = self.locate(span);
-        let position = || {
+    /// The file's name, the line's number from 1, and the text before the offset on that line.
+    pub fn place(&self, offset: usize) -> (&str, usize, &str) {
+        let (id, bytes) = self.locate(Span { start: offset, end: offset });
+        let place = || {
             let (file, line) =
                 (self.files.get(id).ok()?, self.files.line_index(id, bytes.start).ok()?);
             let before = &file.source()[self.files.line_range(id, line).ok()?.start..bytes.start];
-            Some(format!("{}:{}:{}", file.name(), line + 1, before.chars().count() + 1))
+            Some((file.name().as_str(), line + 1, before))
         };
-        position().expect("spans come from these sources").into()
+        place().expect("offsets come from these sources")
+    }
+
+    /// Where the span starts, as `file:line:column`.
+    pub fn position(&self, span: Span) -> Rc<str> {
+        let (file, line, before) = self.place(span.start);
+        format!("{file}:{line}:{}", before.chars().count() + 1).into()
+    }
+
+    /// A line of the span's file, by its number from 1; or the span itself if there is none.
+    pub fn line_of(&self, span: Span, number: usize) -> Span {
+        let (id, _) = self.locate(span);
+        let line = number.checked_sub(1).and_then(|index| self.files.line_range(id, index).ok());
+        line.map_or(span, |bytes| {
+            let whole =
+                Span { start: self.starts[id] + bytes.start, end: self.starts[id] + bytes.end };
+            Span { end: whole.start + self.text(whole).trim_end().len(), ..whole }
+        })
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        let (id, bytes) = self.locate(span);
+        &self.files.get(id).expect("spans come from these sources").source()[bytes]
     }
 }

@@ -3,7 +3,7 @@
 mod diagnostic;
 mod files;
 
-pub use diagnostic::{Diagnostic, Diagnostics, nearest_name};
+pub use diagnostic::{Diagnostic, Diagnostics, nearest_name, too_deep};
 pub use files::{Loader, SourceFile, Sources, Span};
 
 /// Deeper programs are refused, which bounds the compiler's stack.

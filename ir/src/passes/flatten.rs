@@ -101,7 +101,11 @@ impl Flattener<'_> {
             Op::Switch(switch) => Op::Switch(Box::new(Switch {
                 subject: self.parts(&[switch.subject])[0],
                 keys: switch.keys,
-                branches: switch.branches.into_iter().map(|side| self.flatten_block(side)).collect(),
+                branches: switch
+                    .branches
+                    .into_iter()
+                    .map(|side| self.flatten_block(side))
+                    .collect(),
             })),
             Op::For(each) => Op::For(Box::new(self.for_loop(*each))),
             Op::While(repeat) => Op::While(Box::new(While {
@@ -142,7 +146,19 @@ impl Flattener<'_> {
     /// The parts of the result, for the primitives that see the structure of a value.
     fn aggregate(&mut self, prim: Prim, args: &[Atom], results: &[Var]) -> Option<Vec<Atom>> {
         use Prim::{Array, Field, Index, Inject, Length, Payload, Placeholder, Slice, Tag, Tuple};
-        if !matches!(prim, Array | Field(_) | Index | Inject(_) | Length | Payload(_) | Placeholder | Slice | Tag | Tuple) {
+        if !matches!(
+            prim,
+            Array
+                | Field(_)
+                | Index
+                | Inject(_)
+                | Length
+                | Payload(_)
+                | Placeholder
+                | Slice
+                | Tag
+                | Tuple
+        ) {
             return None;
         }
         let result = self.ty((*results.first()?).into());

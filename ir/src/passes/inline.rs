@@ -34,7 +34,9 @@ impl Program {
         let mut graph = DiGraphMap::<_, _, FxBuildHasher>::default();
         for function in self.reachable_functions() {
             graph.add_node(function);
-            self.functions[function].body.for_functions(&mut |callee| _ = graph.add_edge(function, callee, ()));
+            self.functions[function]
+                .body
+                .for_functions(&mut |callee| _ = graph.add_edge(function, callee, ()));
         }
         tarjan_scc(&graph)
     }
@@ -46,10 +48,13 @@ pub(super) fn run(builder: &mut Builder, width: IntWidth) {
     for &function in groups.iter().flatten() {
         let body = &builder.functions[function].body;
         size += body.size();
-        body.for_functions(&mut |callee| *uses.entry(callee).or_default() += usize::from(callee != function));
+        body.for_functions(&mut |callee| {
+            *uses.entry(callee).or_default() += usize::from(callee != function)
+        });
     }
     builder.inlining.largest = (2_000_000 / size).clamp(20, 400);
-    builder.inlining.used_once = uses.into_iter().filter(|(_, count)| *count == 1).map(|(id, _)| id).collect();
+    builder.inlining.used_once =
+        uses.into_iter().filter(|(_, count)| *count == 1).map(|(id, _)| id).collect();
     let mut loops = tail_loops::Converter::default();
     for group in &groups {
         for &function in group {
@@ -78,7 +83,10 @@ pub(super) fn run(builder: &mut Builder, width: IntWidth) {
 fn offer(builder: &mut Builder, function: FunctionId, body: &Block, group: &[FunctionId]) {
     let mut is_recursive = false;
     body.for_functions(&mut |callee| is_recursive |= group.contains(&callee));
-    if builder.functions[function].may_inline && !is_recursive && body.size() <= builder.inlining.largest {
+    if builder.functions[function].may_inline
+        && !is_recursive
+        && body.size() <= builder.inlining.largest
+    {
         builder.inlining.bodies.insert(function, Rc::new(body.clone()));
     }
     let is_prob = |ty: &Type| *ty != super::prob::lowered(ty);
@@ -88,7 +96,8 @@ fn offer(builder: &mut Builder, function: FunctionId, body: &Block, group: &[Fun
         found || stmt.results.iter().any(|&var| is_prob(&builder.vars[var].ty))
     };
     let signature = &builder.functions[function].signature;
-    if !signature.params.iter().chain(&signature.results).any(is_prob) && !body.any_stmt(&has_work) {
+    if !signature.params.iter().chain(&signature.results).any(is_prob) && !body.any_stmt(&has_work)
+    {
         builder.finished.insert(function);
     }
 }

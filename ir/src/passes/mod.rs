@@ -25,8 +25,8 @@ use crate::{Block, Builder, FunctionId, Program, schedule, verify};
 pub use flatten::{element_parts, parts_of};
 pub use fold::IntWidth;
 pub(crate) use fold::constant;
-pub(crate) use inline::Inlining;
 use hoist::Reach;
+pub(crate) use inline::Inlining;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -51,7 +51,8 @@ fn rewrite_functions(
     is_wanted: impl Fn(&Builder, FunctionId) -> bool,
     mut rewrite: impl FnMut(&mut Builder, FunctionId, Block) -> Block,
 ) {
-    let (mut used, mut added) = (builder.reachable_functions().into_iter(), builder.functions.len()..);
+    let (mut used, mut added) =
+        (builder.reachable_functions().into_iter(), builder.functions.len()..);
     while let Some(id) = used.next().or_else(|| added.next().map(FunctionId::new)) {
         if !builder.functions.is_valid(id) {
             return;
@@ -87,7 +88,11 @@ const RANGES: Pass =
 
 const PIPELINE: &[Pass] = &[
     Pass { name: "flatten", optional: false, run: flatten_program },
-    Pass { name: "inline", optional: true, run: |builder, options| inline::run(builder, options.int_width) },
+    Pass {
+        name: "inline",
+        optional: true,
+        run: |builder, options| inline::run(builder, options.int_width),
+    },
     RANGES,
     SIMPLIFY,
     optional!("hoist", |b, body, _| hoist::run(b, body, Reach::Certain)),
@@ -129,7 +134,6 @@ fn split_program(builder: &mut Builder, _: &Options) {
 }
 
 fn lower_probs(builder: &mut Builder, _: &Options) {
-    
     each_function(builder, prob::run);
     prob::retype(builder);
 }

@@ -17,11 +17,19 @@ pub(super) struct Converter {
 
 impl Converter {
     /// Says whether the body became a loop.
-    pub fn run(&mut self, builder: &mut Builder, function: FunctionId, body: &mut Block, group: &[FunctionId]) -> bool {
+    pub fn run(
+        &mut self,
+        builder: &mut Builder,
+        function: FunctionId,
+        body: &mut Block,
+        group: &[FunctionId],
+    ) -> bool {
         let (mut own_calls, mut is_bounded) = (0, true);
         body.for_tail_calls(&mut |prim, _| match prim {
             Prim::Call(callee) if callee == function => own_calls += 1,
-            Prim::Call(callee) => is_bounded &= self.bounded.contains(&callee) && !group.contains(&callee),
+            Prim::Call(callee) => {
+                is_bounded &= self.bounded.contains(&callee) && !group.contains(&callee)
+            }
             _ => is_bounded = false,
         });
         if is_bounded {
@@ -40,12 +48,17 @@ impl Converter {
 impl Block {
     /// The last statement, if its results are the block's.
     pub fn tail(&self) -> Option<&Stmt> {
-        self.stmts.last().filter(|last| last.results.iter().map(|&var| Atom::Var(var)).eq(self.results.iter().copied()))
+        self.stmts.last().filter(|last| {
+            last.results.iter().map(|&var| Atom::Var(var)).eq(self.results.iter().copied())
+        })
     }
 
     pub fn for_tail_calls(&self, visit: &mut impl FnMut(Prim, &[Atom])) {
         match self.tail().map(|stmt| &stmt.op) {
-            Some(Op::Prim(prim @ (Prim::Call(_) | Prim::Apply | Prim::Object(Object::Apply)), args)) => visit(*prim, args),
+            Some(Op::Prim(
+                prim @ (Prim::Call(_) | Prim::Apply | Prim::Object(Object::Apply)),
+                args,
+            )) => visit(*prim, args),
             Some(op) if op.is_branch() => op.blocks().for_each(|side| side.for_tail_calls(visit)),
             _ => {}
         }

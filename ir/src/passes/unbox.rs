@@ -7,7 +7,9 @@
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use crate::{Atom, Block, Build, Builder, ConstructorId, Object, Op, Prim, Program, Stmt, Type, Var};
+use crate::{
+    Atom, Block, Build, Builder, ConstructorId, Object, Op, Prim, Program, Stmt, Type, Var,
+};
 
 const WIDEST_RECORD: usize = 8;
 
@@ -66,14 +68,19 @@ impl Flows<'_> {
 
     fn function(&mut self, body: &Block) {
         self.block(body);
-        body.results.iter().for_each(|&result| self.about(result, |facts| facts.is_used_whole = true));
+        body.results
+            .iter()
+            .for_each(|&result| self.about(result, |facts| facts.is_used_whole = true));
         self.tail(body);
     }
 
     /// A branch in tail position stays as it is, and so do the tail calls in it.
     fn tail(&mut self, block: &Block) {
         if let Some(stmt) = block.tail().filter(|stmt| stmt.op.is_branch()) {
-            block.results.iter().for_each(|&result| self.about(result, |facts| facts.is_returned = true));
+            block
+                .results
+                .iter()
+                .for_each(|&result| self.about(result, |facts| facts.is_returned = true));
             stmt.op.blocks().for_each(|side| self.tail(side));
         }
     }
@@ -90,23 +97,46 @@ impl Flows<'_> {
                 self.flow(&side.results, &stmt.results, false);
             }),
             Op::For(each) => {
-                self.repetition(&each.state, &each.body, &each.body.params[1..], &each.body.results, &stmt.results);
+                self.repetition(
+                    &each.state,
+                    &each.body,
+                    &each.body.params[1..],
+                    &each.body.results,
+                    &stmt.results,
+                );
                 let elements = &each.body.results[each.state.len()..];
-                elements.iter().for_each(|&element| self.about(element, |facts| facts.is_used_whole = true));
+                elements
+                    .iter()
+                    .for_each(|&element| self.about(element, |facts| facts.is_used_whole = true));
             }
             Op::While(repeat) => {
-                self.repetition(&repeat.state, &repeat.body, &repeat.body.params, &repeat.body.results[1..], &stmt.results);
+                self.repetition(
+                    &repeat.state,
+                    &repeat.body,
+                    &repeat.body.params,
+                    &repeat.body.results[1..],
+                    &stmt.results,
+                );
             }
             Op::Lambda(body) | Op::Stream(body) => self.function(body),
         }
     }
 
-    fn repetition(&mut self, first: &[Atom], body: &Block, params: &[Var], next: &[Atom], results: &[Var]) {
+    fn repetition(
+        &mut self,
+        first: &[Atom],
+        body: &Block,
+        params: &[Var],
+        next: &[Atom],
+        results: &[Var],
+    ) {
         self.block(body);
         self.flow(first, params, true);
         self.flow(next, params, false);
         self.flow(&crate::atoms(params), results, false);
-        params.iter().for_each(|&param| self.about(param.into(), |facts| facts.is_loop_param = true));
+        params
+            .iter()
+            .for_each(|&param| self.about(param.into(), |facts| facts.is_loop_param = true));
     }
 
     fn prim(&mut self, prim: Prim, args: &[Atom], results: &[Var]) {
@@ -115,9 +145,12 @@ impl Flows<'_> {
             Prim::Object(Object::Field(_)) => return,
             Prim::Placeholder => return self.about(results[0].into(), |facts| facts.is_new = true),
             Prim::Object(Object::Box) => (results[0].into(), scalar(self.program.type_of(args[0]))),
-            Prim::Object(Object::Unbox) => (args[0], scalar(self.program.type_of(results[0].into()))),
+            Prim::Object(Object::Unbox) => {
+                (args[0], scalar(self.program.type_of(results[0].into())))
+            }
             Prim::Object(Object::Make(id)) => {
-                let is_record = self.program.constructors[id].family.is_none() && args.len() <= WIDEST_RECORD;
+                let is_record =
+                    self.program.constructors[id].family.is_none() && args.len() <= WIDEST_RECORD;
                 self.about(results[0].into(), |facts| facts.is_new = true);
                 (results[0].into(), is_record.then_some(Shape::Record(id)))
             }
@@ -156,7 +189,10 @@ impl Flows<'_> {
             }
         }
         let verdicts: Vec<Option<&Shape>> = summaries.iter().map(Summary::verdict).collect();
-        numbers.into_iter().filter_map(|(var, number)| Some((var, verdicts[classes.find_mut(number)]?.clone()))).collect()
+        numbers
+            .into_iter()
+            .filter_map(|(var, number)| Some((var, verdicts[classes.find_mut(number)]?.clone())))
+            .collect()
     }
 }
 
@@ -190,11 +226,15 @@ impl Splitter<'_> {
             stmt.op.blocks_mut().for_each(|inner| self.block(inner));
             let joins = stmt.results.clone();
             match &mut stmt.op {
-                op if op.is_branch() => op.blocks_mut().for_each(|side| self.take_apart(&mut side.results, 0, &joins, &mut side.stmts)),
+                op if op.is_branch() => op.blocks_mut().for_each(|side| {
+                    self.take_apart(&mut side.results, 0, &joins, &mut side.stmts)
+                }),
                 Op::For(each) => {
                     self.state(&mut each.state, &mut each.body, 0, &joins, &mut block.stmts);
                 }
-                Op::While(repeat) => self.state(&mut repeat.state, &mut repeat.body, 1, &joins, &mut block.stmts),
+                Op::While(repeat) => {
+                    self.state(&mut repeat.state, &mut repeat.body, 1, &joins, &mut block.stmts)
+                }
                 _ => {}
             }
             let rebuilt = self.put_together(&mut stmt.results);
@@ -203,7 +243,14 @@ impl Splitter<'_> {
         }
     }
 
-    fn state(&mut self, first: &mut Vec<Atom>, body: &mut Block, offset: usize, joins: &[Var], before: &mut Vec<Stmt>) {
+    fn state(
+        &mut self,
+        first: &mut Vec<Atom>,
+        body: &mut Block,
+        offset: usize,
+        joins: &[Var],
+        before: &mut Vec<Stmt>,
+    ) {
         let joins = &joins[..first.len()];
         self.take_apart(first, 0, joins, before);
         self.take_apart(&mut body.results, offset, joins, &mut body.stmts);
@@ -212,12 +259,23 @@ impl Splitter<'_> {
     }
 
     /// Replaces the values that flow into `joins`, which start at `offset`, by their parts.
-    fn take_apart(&mut self, values: &mut Vec<Atom>, offset: usize, joins: &[Var], stmts: &mut Vec<Stmt>) {
+    fn take_apart(
+        &mut self,
+        values: &mut Vec<Atom>,
+        offset: usize,
+        joins: &[Var],
+        stmts: &mut Vec<Stmt>,
+    ) {
         let (added, parts) = self.builder.capture(|builder| {
-            let parts = |(at, &value): (usize, &Atom)| match at.checked_sub(offset).and_then(|at| self.shapes.get(joins.get(at)?)) {
+            let parts = |(at, &value): (usize, &Atom)| match at
+                .checked_sub(offset)
+                .and_then(|at| self.shapes.get(joins.get(at)?))
+            {
                 None => vec![value],
                 Some(Shape::Scalar(ty)) => vec![builder.unboxed(value, ty)],
-                Some(Shape::Record(id)) => (0..builder.constructors[*id].field_count).map(|at| builder.field(value, at)).collect(),
+                Some(Shape::Record(id)) => (0..builder.constructors[*id].field_count)
+                    .map(|at| builder.field(value, at))
+                    .collect(),
             };
             values.iter().enumerate().flat_map(parts).collect()
         });
@@ -235,10 +293,16 @@ impl Splitter<'_> {
                     continue;
                 }
                 Some(Shape::Scalar(ty)) => (Object::Box, vec![ty.clone()]),
-                Some(Shape::Record(id)) => (Object::Make(*id), vec![Type::Any; self.builder.constructors[*id].field_count]),
+                Some(Shape::Record(id)) => {
+                    (Object::Make(*id), vec![Type::Any; self.builder.constructors[*id].field_count])
+                }
             };
-            let parts: Vec<Var> = types.into_iter().map(|ty| self.builder.new_var_like(var, ty)).collect();
-            rebuilt.push(Stmt { results: vec![var], op: Op::Prim(Prim::Object(object), crate::atoms(&parts)) });
+            let parts: Vec<Var> =
+                types.into_iter().map(|ty| self.builder.new_var_like(var, ty)).collect();
+            rebuilt.push(Stmt {
+                results: vec![var],
+                op: Op::Prim(Prim::Object(object), crate::atoms(&parts)),
+            });
             vars.extend(parts);
         }
         rebuilt

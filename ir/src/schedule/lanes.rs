@@ -185,7 +185,9 @@ impl Lanes<'_> {
             Op::If(branch) => self.uniform_branch(branch, &stmt.results),
             Op::For(each) => self.for_loop(each),
             Op::While(repeat) => self.while_loop(repeat),
-            Op::Switch(_) | Op::Lambda(_) | Op::Stream(_) => unreachable!("`Variations` refuses these"),
+            Op::Switch(_) | Op::Lambda(_) | Op::Stream(_) => {
+                unreachable!("`Variations` refuses these")
+            }
         };
         self.bind(&stmt.results, &values);
     }

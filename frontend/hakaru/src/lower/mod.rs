@@ -253,7 +253,12 @@ impl Lowering<'_> {
         matching::compile(self, subject, &arms, &mut |this, arm, values| match bodies.get(arm) {
             Some(&body) => this.apply(body, values),
             None => {
-                this.check(Atom::Bool(false), &this.position(term), "no branch matches the value", &[]);
+                this.check(
+                    Atom::Bool(false),
+                    &this.position(term),
+                    "no branch matches the value",
+                    &[],
+                );
                 this.placeholders(&results)
             }
         })

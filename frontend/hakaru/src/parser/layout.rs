@@ -7,7 +7,7 @@ use chumsky::prelude::*;
 use chumsky::util::MaybeRef;
 use itertools::Itertools;
 
-use crate::lexer::{self, Kind, Token};
+use crate::lexer::{Kind, Token};
 
 pub trait Tokens<'a>: BorrowInput<'a, Token = Token<'a>, Span = SimpleSpan> {}
 impl<'a, I: BorrowInput<'a, Token = Token<'a>, Span = SimpleSpan>> Tokens<'a> for I {}
@@ -201,7 +201,7 @@ impl SyntaxError {
     /// `before` is the token before the one that was found.
     pub fn diagnostic(self, before: Option<&Token>) -> Diagnostic {
         if self.too_deep {
-            return lexer::too_deep(self.span);
+            return braidc_source::too_deep(self.span);
         }
         let found =
             self.found.map_or("the end of the file", |kind| Kind::DESCRIPTIONS[kind as usize]);

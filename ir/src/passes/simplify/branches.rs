@@ -45,7 +45,8 @@ impl Simplifier<'_> {
 
     pub(super) fn switch_on(&mut self, mut results: Vec<Var>, mut switch: Switch) {
         if let Atom::Int(subject) = switch.subject {
-            let taken = switch.keys.iter().position(|&key| key == subject).unwrap_or(switch.keys.len());
+            let taken =
+                switch.keys.iter().position(|&key| key == subject).unwrap_or(switch.keys.len());
             let values = self.inline(switch.branches.swap_remove(taken), &[]);
             return self.replace(&results, &values);
         }

@@ -221,7 +221,9 @@ impl Simplifier<'_> {
     fn known_results(&mut self, prim: Prim, args: &[Atom], results: &[Var]) -> Option<Vec<Atom>> {
         match (prim, args) {
             (Prim::Call(function), _) => self.inline_call(function, args),
-            (Prim::Object(object), _) => Some(vec![self.known_object(object, args, *results.first()?)?]),
+            (Prim::Object(object), _) => {
+                Some(vec![self.known_object(object, args, *results.first()?)?])
+            }
             (Prim::Check(_), [Atom::Bool(true), ..]) => Some(vec![]),
             (Prim::Apply, [Atom::Var(callee), args @ ..]) => self.inline_closure(*callee, args),
             (Prim::Length, [Atom::Var(array)]) => Some(vec![*self.lengths.get(array)?]),

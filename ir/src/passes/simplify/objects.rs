@@ -16,10 +16,16 @@ impl Simplifier<'_> {
         }
     }
 
-    pub(super) fn known_object(&mut self, object: Object, args: &[Atom], result: Var) -> Option<Atom> {
+    pub(super) fn known_object(
+        &mut self,
+        object: Object,
+        args: &[Atom],
+        result: Var,
+    ) -> Option<Atom> {
         let ty = self.ty(result.into());
         let Prim::Object(maker) = self.origin(*args.first()?)?.0 else {
-            let is_undefined = self.origin(args[0])?.0 == Prim::Placeholder && matches!(object, Object::Unbox | Object::Field(_));
+            let is_undefined = self.origin(args[0])?.0 == Prim::Placeholder
+                && matches!(object, Object::Unbox | Object::Field(_));
             return is_undefined.then(|| self.undefined(ty));
         };
         let parts = self.origin(args[0])?.1;
@@ -32,7 +38,9 @@ impl Simplifier<'_> {
             (Object::Tag, Object::Make(id)) => Some(Atom::Int(constructors[id].tag as i64)),
             (Object::Field(at), Object::Make(_)) => parts.get(at).copied(),
             (Object::IsImmediate, Object::Make(_)) => Some(Atom::Bool(false)),
-            (Object::IsImmediate, Object::Box) => Some(Atom::Bool(matches!(self.builder.type_of(parts[0]), Type::INT | Type::BOOL))),
+            (Object::IsImmediate, Object::Box) => {
+                Some(Atom::Bool(matches!(self.builder.type_of(parts[0]), Type::INT | Type::BOOL)))
+            }
             (Object::Apply, Object::Box) => {
                 let closure = parts[0];
                 let params = self.builder.type_of(closure).signature()?.params.clone();
@@ -53,9 +61,16 @@ impl Simplifier<'_> {
         }
     }
 
-    fn apply_known(&mut self, call: Prim, callee: &[Atom], params: &[Type], args: &[Atom]) -> Option<Atom> {
+    fn apply_known(
+        &mut self,
+        call: Prim,
+        callee: &[Atom],
+        params: &[Type],
+        args: &[Atom],
+    ) -> Option<Atom> {
         self.changed = true;
-        let (stmts, value): (Vec<Stmt>, Atom) = self.builder.capture(|builder| builder.call_curried(call, callee, params, args));
+        let (stmts, value): (Vec<Stmt>, Atom) =
+            self.builder.capture(|builder| builder.call_curried(call, callee, params, args));
         stmts.into_iter().for_each(|stmt| self.stmt(stmt));
         Some(self.resolve(value))
     }
@@ -64,9 +79,14 @@ impl Simplifier<'_> {
         let inlining = &self.builder.inlining;
         let body = inlining.bodies.get(&function)?.clone();
         let is_known = |&arg: &Atom| match self.origin(arg) {
-            Some((Prim::Object(Object::Box), &[inner])) => !matches!(self.builder.type_of(inner), Type::INT | Type::BOOL),
+            Some((Prim::Object(Object::Box), &[inner])) => {
+                matches!(self.builder.type_of(inner), Type::F64 | Type::Function(_))
+            }
             Some((prim, _)) => matches!(prim, Prim::Object(Object::Make(_) | Object::Closure(_))),
-            None => self.builder.type_of(arg) == Type::F64 || self.builder.type_of(arg).signature().is_some(),
+            None => {
+                self.builder.type_of(arg) == Type::F64
+                    || self.builder.type_of(arg).signature().is_some()
+            }
         };
         // What a known argument settles falls away, and so does a function with one caller.
         let shrinks = inlining.used_once.contains(&function) || args.iter().any(is_known);
@@ -74,5 +94,4 @@ impl Simplifier<'_> {
         let is_worthwhile = shrinks || size <= 4 + inlining.largest / 8;
         (is_worthwhile && self.spend(size)).then(|| self.inline_copy(&body, args))
     }
-
 }

@@ -1,0 +1,182 @@
+//! Finds and parses a program's files, each once and depth first.
+
+use std::path::{Path, PathBuf};
+
+use braidc_source::{Diagnostic, SourceFile, Sources, Span};
+use include_dir::{Dir, include_dir};
+use itertools::Itertools;
+
+use crate::syntax::{Module, Name};
+use crate::{Host, Settings, parser};
+
+pub static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../stdlib/mcore");
+pub const PRELUDE: &str = "intrinsics/all.mc";
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Location {
+    /// As it is shown, and then in its canonical form.
+    Disk(PathBuf, PathBuf),
+    Embedded(&'static Path),
+}
+
+impl Location {
+    pub fn embedded(path: &Path) -> Option<Location> {
+        LIBRARY.get_file(path).map(|file| Location::Embedded(file.path()))
+    }
+
+    pub fn on_disk(host: &dyn Host, path: PathBuf) -> Option<Location> {
+        host.canonical(&path).map(|canonical| Location::Disk(path, canonical))
+    }
+
+    pub fn path(&self) -> &Path {
+        match self {
+            Location::Disk(path, _) => path,
+            Location::Embedded(path) => path,
+        }
+    }
+
+    /// The file of this name in the same folder.
+    pub fn beside(&self, host: &dyn Host, name: &Path) -> Option<Location> {
+        let path = self.path().with_file_name(name.strip_prefix(".").unwrap_or(name));
+        if let Location::Embedded(_) = self {
+            Location::embedded(&path)
+        } else {
+            Location::on_disk(host, path)
+        }
+    }
+
+    pub fn is_same_file(&self, other: &Location) -> bool {
+        matches!((self, other), (Location::Disk(_, a), Location::Disk(_, b)) if a == b)
+            || self == other
+    }
+
+    pub fn read(&self, host: &mut dyn Host, sources: &mut Sources) -> Result<SourceFile, String> {
+        let Location::Embedded(path) = self else { return host.read(self.path(), sources) };
+        let text = LIBRARY
+            .get_file(path)
+            .and_then(|file| file.contents_utf8())
+            .expect("it was found there");
+        Ok(sources.add(&format!("<stdlib>/{}", path.display()), text))
+    }
+}
+
+pub struct File {
+    pub location: Location,
+    pub span: Span,
+    pub is_prelude: bool,
+}
+
+pub struct Loader<'a> {
+    pub host: &'a mut dyn Host,
+    pub sources: &'a mut Sources,
+    pub settings: &'a Settings,
+    /// Whether a bare name means the embedded file, whatever `MCORE_LIBS` says.
+    pub prefers_embedded: bool,
+}
+
+#[derive(Default)]
+struct Progress {
+    done: Vec<(File, Module)>,
+    open: Vec<Location>,
+}
+
+impl Loader<'_> {
+    /// The prelude's files come first, and the root last.
+    pub fn load(
+        &mut self,
+        location: Location,
+        root: &SourceFile,
+    ) -> Result<Vec<(File, Module)>, Diagnostic> {
+        let (mut progress, prelude) =
+            (Progress::default(), Location::embedded(Path::new(PRELUDE)).expect("it is embedded"));
+        let text = prelude.read(self.host, self.sources).expect("it is embedded");
+        self.add(prelude, &text, &mut progress)?;
+        progress.done.iter_mut().for_each(|(file, _)| file.is_prelude = true);
+        self.add(location, root, &mut progress)?;
+        Ok(progress.done)
+    }
+
+    fn add(
+        &mut self,
+        location: Location,
+        text: &SourceFile,
+        progress: &mut Progress,
+    ) -> Result<(), Diagnostic> {
+        let module = parser::parse(text)?;
+        progress.open.push(location.clone());
+        for name in &module.includes {
+            let found = self.find(&location, name)?;
+            if let Some(first) = progress.open.iter().position(|open| open.is_same_file(&found)) {
+                let cycle = progress.open[first..]
+                    .iter()
+                    .chain([&found])
+                    .map(|file| file.path().display())
+                    .join(" includes ");
+                return Err(Diagnostic::new(
+                    name.span,
+                    format!("the includes form a cycle: {cycle}"),
+                ));
+            } else if !progress.done.iter().any(|(file, _)| file.location.is_same_file(&found)) {
+                let text = found
+                    .read(self.host, self.sources)
+                    .map_err(|problem| Diagnostic::new(name.span, problem))?;
+                self.add(found, &text, progress)?;
+            }
+        }
+        progress.open.pop();
+        progress.done.push((
+            File { location, span: text.span(0..text.text.len()), is_prelude: false },
+            module,
+        ));
+        Ok(())
+    }
+
+    fn in_namespace(&self, namespace: &str, path: &Path) -> Option<Location> {
+        let embedded = Location::embedded(path).filter(|_| namespace == "stdlib");
+        match self.settings.namespaces.iter().find(|(name, _)| name == namespace) {
+            Some((_, folder)) if !(self.prefers_embedded && embedded.is_some()) => {
+                Location::on_disk(self.host, folder.join(path))
+            }
+            _ => embedded,
+        }
+    }
+
+    fn find(&self, from: &Location, name: &Name) -> Result<Location, Diagnostic> {
+        let (text, path) = (name.text.as_str(), Path::new(name.text.as_str()));
+        let missing =
+            |help: &str| Diagnostic::new(name.span, format!("cannot find `{text}`")).help([help]);
+        if let Some((namespace, rest)) = text.split_once("::") {
+            let help =
+                format!("MCORE_LIBS names each library's folder, as in `{namespace}=/some/folder`");
+            return self.in_namespace(namespace, Path::new(rest)).ok_or_else(|| missing(&help));
+        }
+        let local = from.beside(self.host, path);
+        if path.starts_with(".") || path.starts_with("..") {
+            return local.ok_or_else(|| missing("this path starts from the file that includes it"));
+        }
+        match (local, self.in_namespace("stdlib", path)) {
+            (Some(local @ Location::Disk(..)), Some(shared @ Location::Disk(..)))
+                if !local.is_same_file(&shared) =>
+            {
+                let message = format!(
+                    "`{text}` could be `{}` or `{}`",
+                    local.path().display(),
+                    shared.path().display()
+                );
+                Err(Diagnostic::new(name.span, message)
+                    .help([format!("write `./{text}` or `stdlib::{text}`")]))
+            }
+            (_, Some(embedded @ Location::Embedded(_))) if self.prefers_embedded => Ok(embedded),
+            (local, shared) => {
+                let elsewhere = || {
+                    self.settings
+                        .include_dirs
+                        .iter()
+                        .find_map(|dir| Location::on_disk(self.host, dir.join(path)))
+                };
+                let help = "it is neither beside this file nor in the library; for Miking's own, set MCORE_LIBS=stdlib=FOLDER";
+                local.or_else(elsewhere).or(shared).ok_or_else(|| missing(help))
+            }
+        }
+    }
+}

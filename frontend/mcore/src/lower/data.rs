@@ -1,0 +1,103 @@
+//! Records and variants. A constructor whose payload is declared as a record holds the fields
+//! itself, and its block then serves as that record, so matching it copies nothing.
+
+use braidc_ir::{Atom, Build, Builder, Constructor, ConstructorId, HIGHEST_TAG, Object};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::Lowering;
+use crate::check::Typing;
+use crate::program::Declarations;
+use crate::syntax::{ConId, Expr, Form, Label, label_order};
+use crate::types::Ty;
+
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    id: ConstructorId,
+    /// Among the constructors of its type. From the highest tag on, this is the block's first field.
+    pub number: usize,
+    /// How many fields of the payload the block holds itself. If none, the payload is its last field.
+    pub inlined: Option<usize>,
+}
+
+pub(super) fn layouts(
+    builder: &mut Builder,
+    names: &Declarations,
+    typing: &Typing,
+) -> FxHashMap<ConId, Layout> {
+    let mut counts = FxHashMap::default();
+    let mut layouts = FxHashMap::default();
+    for (&con, declared) in &typing.constructors {
+        let count: &mut usize = counts.entry(declared.family).or_default();
+        let (number, name) = (std::mem::replace(count, *count + 1), names.constructors[con].name);
+        let fields = typing.types.fields(declared.payload).filter(|_| number < HIGHEST_TAG);
+        let is_mutable = names.is_in_prelude(name.span)
+            && fields.is_some_and(|all| all.iter().any(|(label, _)| label.starts_with("mutable")));
+        let inlined = fields.map(|fields| fields.len());
+        let id = builder.constructors.push(Constructor {
+            name: name.text.to_string(),
+            family: Some(declared.family.as_u32() as usize),
+            tag: number.min(HIGHEST_TAG),
+            field_count: inlined.unwrap_or(1 + usize::from(number >= HIGHEST_TAG)),
+            is_mutable,
+        });
+        layouts.insert(con, Layout { id, number, inlined });
+    }
+    layouts
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn offset(&self, record: Ty, label: Label) -> usize {
+        let fields = self.typing.types.fields(record).expect("the checker made it a record");
+        fields.iter().position(|(known, _)| *known == label).expect("and gave it this field")
+    }
+
+    /// The fields of a record. Their `count` matters only if the record is not written out.
+    pub(super) fn fields(&mut self, record: &'a Expr, count: usize) -> Vec<Atom> {
+        match &record.form {
+            Form::Record(fields) => {
+                let values =
+                    fields.iter().map(|(label, value)| (label, self.any(value))).collect_vec();
+                values
+                    .into_iter()
+                    .sorted_by(|a, b| label_order(a.0, b.0))
+                    .map(|(_, value)| value)
+                    .collect()
+            }
+            Form::Update(old, changes, ty) => {
+                let old = self.any(old);
+                let changes =
+                    changes.iter().map(|(label, value)| (*label, self.any(value))).collect_vec();
+                let field = |(at, (label, _)): (usize, &(Label, Ty))| match changes
+                    .iter()
+                    .find(|(changed, _)| changed == label)
+                {
+                    Some((_, value)) => *value,
+                    None => self.builder.field(old, at),
+                };
+                self.typing
+                    .types
+                    .fields(*ty)
+                    .into_iter()
+                    .flat_map(|fields| fields.iter())
+                    .enumerate()
+                    .map(field)
+                    .collect()
+            }
+            _ => {
+                let whole = self.any(record);
+                (0..count).map(|at| self.field(whole, at)).collect()
+            }
+        }
+    }
+
+    pub(super) fn construct(&mut self, con: ConId, payload: &'a Expr) -> Atom {
+        let Layout { id, number, inlined } = self.layouts[&con];
+        let fields = match inlined {
+            Some(count) => self.fields(payload, count),
+            None if number < HIGHEST_TAG => vec![self.any(payload)],
+            None => vec![self.boxed(Atom::Int(number as i64)), self.any(payload)],
+        };
+        self.object(Object::Make(id), &fields)
+    }
+}

@@ -1,0 +1,47 @@
+//! Calls of externals.
+
+use braidc_externals::{Foreigns, Values};
+use braidc_ir::{Atom, Build, Type};
+use braidc_source::{Diagnostic, Span};
+
+use super::Lowering;
+use crate::syntax::VarId;
+
+impl Values for Lowering<'_> {
+    fn library_call(&mut self, name: &str, args: &[Atom]) -> Atom {
+        self.prelude(name, args)
+    }
+
+    fn foreigns(&mut self) -> &mut Foreigns {
+        &mut self.foreigns
+    }
+}
+
+impl Lowering<'_> {
+    /// Takes exactly the external's arguments.
+    pub(super) fn external(&mut self, var: VarId, args: &[Atom], span: Span) -> Atom {
+        let (name, is_intrinsic) =
+            (self.names.vars[var].name.text, !self.names.is_users_external(var));
+        if is_intrinsic && let Some(result) = self.intrinsic(&name, args) {
+            return result;
+        }
+        let position = self.sources.position(span);
+        match self.bindings.map(|bindings| bindings.chosen.get(&var)) {
+            Some(Some(binding)) if is_intrinsic => return binding.call(self, args, None),
+            Some(Some(binding)) => {
+                let site = self.position(span);
+                return binding.call(self, args, Some((position, site)));
+            }
+            Some(None) => {
+                self.errors.push(Diagnostic::new(span, format!("`{name}` is not supported yet")))
+            }
+            None => self.check(
+                Atom::Bool(false),
+                &position,
+                "it fails, prints or calls an external",
+                &[],
+            ),
+        }
+        self.placeholder(Type::Any)
+    }
+}

@@ -1,0 +1,84 @@
+//! A whole program with its names resolved.
+
+use std::rc::Rc;
+
+use braidc_source::Span;
+use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
+use ustr::Ustr;
+
+use crate::includes::File;
+use crate::syntax::{ConId, Decl, Expr, Name, TypeDecl, TypeExpr, TypeId, VarId};
+
+pub struct Program {
+    /// The prelude's, then the files', then those that the `mexpr` starts with.
+    pub decls: Vec<Decl>,
+    pub result: Expr,
+    pub names: Declarations,
+}
+
+#[derive(Default)]
+pub struct Declarations {
+    pub files: Vec<File>,
+    pub vars: PrimaryMap<VarId, Variable>,
+    pub types: PrimaryMap<TypeId, TypeDecl>,
+    /// For each `syn` that a `with` has merged, the type that it became.
+    pub merged: FxHashMap<TypeId, TypeId>,
+    pub constructors: PrimaryMap<ConId, Constructor>,
+    /// The prelude's definitions, private ones included.
+    pub prelude: FxHashMap<Ustr, VarId>,
+}
+
+pub struct Variable {
+    pub name: Name,
+    pub role: Role,
+}
+
+pub enum Role {
+    Plain,
+    /// An intrinsic that can fail. It takes the position of its use as a first argument.
+    Positioned,
+    /// Bound by only some of the ways in which its pattern can match.
+    SometimesBound,
+    External(Rc<External>),
+}
+
+pub struct External {
+    pub ty: TypeExpr,
+    pub has_effect: bool,
+    /// It has no effect, and takes no function that could have one.
+    pub is_pure: bool,
+    pub arity: usize,
+}
+
+pub struct Constructor {
+    pub name: Name,
+    pub ty: TypeExpr,
+}
+
+impl Declarations {
+    pub fn file_of(&self, span: Span) -> &File {
+        self.files.iter().find(|file| file.span.contains(span)).unwrap_or(&self.files[0])
+    }
+
+    pub fn is_in_prelude(&self, span: Span) -> bool {
+        self.files.iter().take_while(|file| file.is_prelude).any(|file| file.span.contains(span))
+    }
+
+    pub fn is_in_root(&self, span: Span) -> bool {
+        self.files.last().is_some_and(|root| root.span.contains(span))
+    }
+
+    pub fn external(&self, var: VarId) -> Option<&Rc<External>> {
+        if let Role::External(external) = &self.vars[var].role { Some(external) } else { None }
+    }
+
+    /// The externals that the prelude declares are intrinsics.
+    pub fn is_users_external(&self, var: VarId) -> bool {
+        self.external(var).is_some() && !self.is_in_prelude(self.vars[var].name.span)
+    }
+
+    pub fn canonical(&self, id: TypeId) -> TypeId {
+        self.merged.get(&id).map_or(id, |&merged| self.canonical(merged))
+    }
+}

@@ -1,0 +1,56 @@
+//! What braidc says about externals: `braidc externals`, and the utests that it has pruned.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::cli::Options;
+use crate::compile::{Purpose, Source};
+use crate::error::Result;
+use crate::files;
+
+/// Lists the externals that the file declares or uses.
+pub fn list(file: &Path, options: &Options) -> Result<ExitCode> {
+    let source = Source::check(file, options, Purpose::Inspect)?;
+    let (sources, mut text) = (source.sources.borrow(), String::new());
+    for binding in source.mcore().into_iter().flat_map(|checked| checked.bindings()) {
+        let implementation = &binding.implementation;
+        let expr = implementation.expr.split_whitespace().collect::<Vec<_>>().join(" ");
+        text += &format!("{}\n  {expr} : {}\n", binding.name, implementation.ty);
+        text +=
+            &format!("  cost {}, from {}\n", binding.cost, sources.position(implementation.origin));
+        text.extend(implementation.packages.iter().map(|package| format!("  links {package}\n")));
+    }
+    for missing in source.mcore().into_iter().flat_map(|checked| &checked.missing) {
+        text += &format!("{}\n  {}\n", missing.external, missing.obstacle);
+    }
+    files::print(&text).map(|()| ExitCode::SUCCESS)
+}
+
+/// One warning, and a line for each utest if that was asked for.
+pub fn pruning_report(source: &Source) -> String {
+    let (pruned, wishes) =
+        (source.mcore().map_or(&[][..], |checked| &checked.pruned), &source.options.utests);
+    let mut report = String::new();
+    if !pruned.is_empty() && !wishes.disable_prune_warning {
+        let count = if pruned.len() == 1 {
+            "1 utest was".to_owned()
+        } else {
+            format!("{} utests were", pruned.len())
+        };
+        report += &format!("warning: {count} pruned, and not run, for want of externals\n");
+        let reasons: BTreeSet<_> =
+            pruned.iter().map(|(_, missing)| (&missing.external, &missing.obstacle)).collect();
+        report.extend(
+            reasons.into_iter().map(|(external, obstacle)| format!("  `{external}` {obstacle}\n")),
+        );
+    }
+    for (utest, missing) in pruned.iter().filter(|_| wishes.debug_prune_utests) {
+        let position = source.sources.borrow().position(*utest);
+        report += &format!(
+            "{position}: pruned, since it reaches `{}`, which {}\n",
+            missing.external, missing.obstacle
+        );
+    }
+    report
+}

@@ -1,0 +1,35 @@
+-- Stopping the program with a message.
+
+external print ! : String -> ()
+external printError ! : String -> ()
+external flushStdout ! : () -> ()
+external flushStderr ! : () -> ()
+external exit ! : all a. Int -> a
+external _showInt : Int -> String
+
+-- A row of the table: a file's name, a line and a column.
+type Here = Int
+
+let _join : all a. [[a]] -> [a] = lam parts. foldl concat [] parts
+
+let _joinWith : String -> [String] -> String = lam separator. lam parts.
+  _join (mapi (lam i. lam part. if eqi i 0 then part else concat separator part) parts)
+
+-- A row of the table: a length, and then code points.
+let _slowText : Int -> String = lam row.
+  _made false (_table row) (lam i. int2char (_table (addi (addi row 1) i)))
+
+let _slowStop : all a. [String] -> a = lam message.
+  flushStdout ();
+  iter printError message;
+  printError "\n";
+  exit 1
+
+let error : all a. String -> a = lam message. _slowStop ["ERROR: ", message]
+
+let _slowFail : all a. Here -> [String] -> a = lam here. lam message.
+  let number = lam at. _showInt (_table (addi here at)) in
+  _slowStop [_slowText (_table here), ":", number 1, ":", number 2, ": error: ", _join message]
+
+let _slowNever : all a. Here -> a = lam here.
+  _slowFail here ["no case matches the value, or `never` is reached"]
