@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-packages=(gcc clang libomp-dev ocaml ocaml-findlib time)
+packages=(gcc clang libomp-dev ocaml ocaml-findlib libzarith-ocaml-dev time)
 
 # Elsewhere than on Debian and its kin, a test that lacks a tool fails and names it.
 if command -v apt-get > /dev/null; then

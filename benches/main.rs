@@ -1,6 +1,6 @@
-//! Times each program of `benches/hakaru` beside its plain C baseline, and checks that they agree.
+//! Times each program beside its baseline in the target language, and checks that they agree.
 //!
-//! `cargo bench -- NAME...` times only the programs whose names contain one of those.
+//! `cargo bench -- NAME...` times only the programs whose paths contain one of those.
 
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/suite/support.rs"]
@@ -12,7 +12,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use serde::Deserialize;
-use support::{Folder, ROOT, Run, assert_close, weighted_draws};
+use support::{C, Flags, Folder, OCAML, ROOT, Run, THREADS, assert_close, weighted_draws};
 
 const RUNS: usize = 5;
 
@@ -24,6 +24,7 @@ struct Benches {
 #[derive(Deserialize)]
 struct Bench {
     file: String,
+    baseline: String,
     args: Vec<String>,
     draws: Option<usize>,
 }
@@ -43,36 +44,41 @@ fn estimate(output: &str) -> (f64, f64) {
 }
 
 impl Bench {
-    /// Prints a row of the table, and gives the speed-ups without and with threads.
-    fn run(&self, source: &Path) -> [f64; 2] {
+    /// Prints a row of the table, and gives the speed-up of each variant.
+    fn run(&self, home: &Path, variants: &[Flags]) -> Vec<f64> {
         let folder = Folder::new();
-        let mut gcc = folder.command("gcc", &["-O3", "-march=native", "-o", "baseline"]);
-        let gcc_time = seconds(gcc.arg(source.with_extension("c")).arg("-lm"));
-        let build = |flags: &[&str]| {
-            seconds(folder.braidc(&["build"]).env_remove("BRAIDC_VERIFY").arg(source).args(flags))
+        fs::copy(home.join(&self.baseline), folder.path(&self.baseline)).unwrap();
+        let mut compiler = match self.baseline.ends_with(".c") {
+            true => folder.command("gcc", &["-O3", "-march=native", &self.baseline, "-lm"]),
+            false => {
+                folder.command("ocamlfind", &["ocamlopt", "-O3", "-inline", "100", &self.baseline])
+            }
         };
-        let [build_time, _] = [build(&["-o", "serial"]), build(&["-j", "-o", "threaded"])];
-        let command = |name: &str| {
-            let mut command = folder.command(folder.path(name), &[]);
+        let mut build_times = vec![seconds(compiler.args(["-o", "0"]))];
+        for flags in variants {
+            let mut build = folder.braidc(&["build", "-o", &build_times.len().to_string()]);
+            build.env_remove("BRAIDC_VERIFY").arg(home.join(&self.file)).args(*flags);
+            build_times.push(seconds(&mut build));
+        }
+        let command = |number: usize| {
+            let mut command = folder.command(folder.path(&number.to_string()), &[]);
             command.args(&self.args).args(self.draws.map(|draws| format!("-n{draws}")));
             command
         };
-        let names = ["baseline", "serial", "threaded"];
-        let [wanted, outputs @ ..] = names.map(|name| command(name).outcome().success());
-        outputs.iter().for_each(|output| self.check(output, &wanted));
-        let rounds = [(); RUNS].map(|()| names.map(|name| seconds(&mut command(name))));
-        let [baseline, serial, threaded] = [0, 1, 2].map(|at| {
-            let mut times = rounds.map(|round| round[at]);
+        let all = || 0..=variants.len();
+        let outputs: Vec<String> = all().map(|at| command(at).outcome().success()).collect();
+        outputs[1..].iter().for_each(|output| self.check(output, &outputs[0]));
+        let rounds = [(); RUNS].map(|()| Vec::from_iter(all().map(|at| seconds(&mut command(at)))));
+        let median = |at: usize| {
+            let mut times = rounds.each_ref().map(|round| round[at]);
             times.sort_by(f64::total_cmp);
             times[RUNS / 2]
-        });
-        let (name, speedups) =
-            (self.file.trim_end_matches(".hk"), [baseline / serial, baseline / threaded]);
-        let [alone, shared] = speedups;
-        println!(
-            "| {name:20} | {baseline:.3} s | {alone:5.2} | {shared:5.2} | {:.1} |",
-            build_time / gcc_time
-        );
+        };
+        let speedups: Vec<f64> = all().skip(1).map(|at| median(0) / median(at)).collect();
+        let cells: String = speedups.iter().map(|speedup| format!(" {speedup:5.2} |")).collect();
+        let name = self.file.split('.').next().unwrap();
+        let build_ratio = build_times[1] / build_times[0];
+        println!("| {name:20} | {:.3} s |{cells} {build_ratio:.1} |", median(0));
         speedups
     }
 
@@ -89,23 +95,31 @@ impl Bench {
     }
 }
 
-fn main() {
-    let folder = Path::new(ROOT).join("benches/hakaru");
+fn table(language: &str, variants: &[Flags], names: &[String]) {
+    let home = Path::new(ROOT).join("benches").join(language);
     let benches: Benches =
-        toml::from_str(&fs::read_to_string(folder.join("bench.toml")).unwrap()).unwrap();
+        toml::from_str(&fs::read_to_string(home.join("bench.toml")).unwrap()).unwrap();
+    let is_chosen = |bench: &&Bench| {
+        let path = format!("{language}/{}", bench.file);
+        names.is_empty() || names.iter().any(|name| path.contains(name))
+    };
+    let chosen: Vec<&Bench> = benches.bench.iter().filter(is_chosen).collect();
+    if chosen.is_empty() {
+        return;
+    }
+    let others: String =
+        variants[1..].iter().map(|flags| format!(" With `{}` |", flags.join(" "))).collect();
+    println!("\n| Program | Baseline | Speed-up |{others} Build time over the baseline's |");
+    println!("{}|", "|---".repeat(3 + variants.len()));
+    let rows: Vec<_> = chosen.iter().map(|bench| bench.run(&home, variants)).collect();
+    let mean =
+        |at: usize| (rows.iter().map(|row| row[at].ln()).sum::<f64>() / rows.len() as f64).exp();
+    let means: String = (0..variants.len()).map(|at| format!(" **{:.2}** |", mean(at))).collect();
+    println!("| **geometric mean** | |{means} |");
+}
+
+fn main() {
     let names: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let is_chosen =
-        |bench: &&Bench| names.is_empty() || names.iter().any(|name| bench.file.contains(name));
-    println!(
-        "| Program | Baseline | Speed-up | With `-j` | Build time over gcc's |\n|---|---|---|---|---|"
-    );
-    let rows: Vec<_> = benches
-        .bench
-        .iter()
-        .filter(is_chosen)
-        .map(|bench| bench.run(&folder.join(&bench.file)))
-        .collect();
-    let [alone, shared] = [0, 1]
-        .map(|at| (rows.iter().map(|row| row[at].ln()).sum::<f64>() / rows.len() as f64).exp());
-    println!("| **geometric mean** | | **{alone:.2}** | **{shared:.2}** | |");
+    table("hakaru", &[C, THREADS], &names);
+    table("mcore", &[OCAML], &names);
 }

@@ -78,8 +78,12 @@ let sysGetCwd : () -> String = lam. optionGetOr "." (_firstLine ["pwd"])
 let sysGetEnv : String -> Option String = lam name. _firstLine ["printenv", "--", _quoted name]
 
 -- Appends the file `from` to the file `to`.
-let sysAppendFile : String -> String -> ReturnCode = lam to. lam from.
-  _onPaths (concat "cat >> " (_quoted to)) [from]
+let sysAppendFile : String -> String -> ReturnCode = lam file. lam text.
+  let part = sysTempFileMake () in
+  writeFile part text;
+  let status = _onPaths (join [">> ", _quoted file, " cat"]) [part] in
+  deleteFile part;
+  status
 
 mexpr
 let folder = sysTempDirMake () in

@@ -29,6 +29,9 @@ struct Case {
     mass: Option<f64>,
     fails: Option<Stage>,
     line: Option<u32>,
+    /// Whether to build its utests.
+    #[serde(default)]
+    test: bool,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -38,11 +41,15 @@ enum Stage {
     Run,
 }
 
-fn folder() -> PathBuf {
-    Path::new(ROOT).join("tests/cases/hakaru")
+fn folder(language: &str) -> PathBuf {
+    Path::new(ROOT).join("tests/cases").join(language)
 }
 
 impl Case {
+    fn folder(&self) -> PathBuf {
+        folder(if self.file.ends_with(".mc") { "mcore" } else { "hakaru" })
+    }
+
     fn judge_refusal(&self, outcome: &Outcome) -> Result<(), String> {
         let place = self.line.map_or("error".to_owned(), |line| format!("{}:{line}:", self.file));
         let is_clear = matches!(outcome.status, Some(1 | 2)) && outcome.stderr.contains(&place);
@@ -82,8 +89,9 @@ impl Case {
         let built = build
             .arg(scratch.path("main"))
             .args(flags)
+            .args(self.test.then_some("--test"))
             .env("CFLAGS", cflags)
-            .current_dir(folder())
+            .current_dir(self.folder())
             .outcome();
         if self.fails == Some(Stage::Compile) {
             return self.judge_refusal(&built);
@@ -94,22 +102,24 @@ impl Case {
         run.args(self.mean.iter().flat_map(|_| [format!("-n{DRAWS}"), "-s1".to_owned()]));
         // A program that fails ends at once, without freeing its arrays.
         run.env("ASAN_OPTIONS", if self.fails.is_some() { "detect_leaks=0" } else { "" });
-        let ran = run.args(&self.args).current_dir(folder()).outcome();
+        let ran = run.args(&self.args).current_dir(self.folder()).outcome();
         match (&self.stdout, &self.mean) {
+            _ if self.test && self.fails.is_some() && ran.status == Some(1) => Ok(()),
             _ if self.fails.is_some() => self.judge_refusal(&ran),
             _ if ran.status != Some(0) => Err(ran.stderr),
             (Some(wanted), _) => {
                 difference(&ran.stdout, wanted, self.rtol.unwrap_or(1e-9), 0.0).map_or(Ok(()), Err)
             }
             (_, Some(means)) => self.judge_draws(&ran.stdout, means),
+            (None, None) if self.test => Ok(()),
             (None, None) => Err("the case has no answer".to_owned()),
         }
     }
 }
 
-fn for_each_case(test: impl Fn(&Case) -> Result<(), String>) {
+fn for_each_case(language: &str, test: impl Fn(&Case) -> Result<(), String>) {
     let cases: Cases =
-        toml::from_str(&fs::read_to_string(folder().join("cases.toml")).unwrap()).unwrap();
+        toml::from_str(&fs::read_to_string(folder(language).join("cases.toml")).unwrap()).unwrap();
     let fault =
         |case: &Case| Some(format!("{}: {}\n  ({})", case.file, test(case).err()?, case.why));
     let faults: Vec<String> = cases.case.iter().filter_map(fault).collect();
@@ -118,49 +128,49 @@ fn for_each_case(test: impl Fn(&Case) -> Result<(), String>) {
 
 #[test]
 fn in_c() {
-    for_each_case(|case| case.try_with(support::C, ""));
+    for_each_case("hakaru", |case| case.try_with(support::C, ""));
 }
 
 #[test]
 fn unoptimised() {
-    for_each_case(|case| case.try_with(support::UNOPTIMISED, ""));
+    for_each_case("hakaru", |case| case.try_with(support::UNOPTIMISED, ""));
 }
 
 #[test]
 fn with_threads() {
-    for_each_case(|case| case.try_with(support::THREADS, ""));
+    for_each_case("hakaru", |case| case.try_with(support::THREADS, ""));
 }
 
 #[test]
 fn in_ocaml() {
-    for_each_case(|case| case.try_with(support::OCAML, ""));
+    for_each_case("hakaru", |case| case.try_with(support::OCAML, ""));
 }
 
 #[test]
 fn under_gcc_sanitizers() {
-    for_each_case(|case| case.try_with(&["--cc", "gcc", "-j"], SANITIZERS));
+    for_each_case("hakaru", |case| case.try_with(&["--cc", "gcc", "-j"], SANITIZERS));
 }
 
 #[test]
 fn under_clang_sanitizers() {
-    for_each_case(|case| case.try_with(&["--cc", "clang"], SANITIZERS));
+    for_each_case("hakaru", |case| case.try_with(&["--cc", "clang"], SANITIZERS));
 }
 
 #[test]
 fn with_clang_threads_and_no_avx() {
     let portable = if cfg!(target_arch = "x86_64") { "-march=x86-64" } else { "" };
-    for_each_case(|case| case.try_with(&["--cc", "clang", "-j"], portable));
+    for_each_case("hakaru", |case| case.try_with(&["--cc", "clang", "-j"], portable));
 }
 
 #[test]
 fn emitted_c_is_c99_without_warnings() {
-    for_each_case(|case| {
+    for_each_case("hakaru", |case| {
         let script = format!(
             r#"for threads in "" -j; do
                  "$BRAIDC" emit $threads '{}' -o out.c
                  for cc in gcc clang; do $cc -std=c99 -Wall -Werror ${{threads:+-fopenmp -march=native}} -c out.c; done
                done"#,
-            folder().join(&case.file).display()
+            case.folder().join(&case.file).display()
         );
         let outcome = Folder::new().shell(&script);
         if outcome.status == Some(0) || case.fails == Some(Stage::Compile) {
@@ -169,4 +179,14 @@ fn emitted_c_is_c99_without_warnings() {
             Err(outcome.stderr)
         }
     });
+}
+
+#[test]
+fn mcore_in_ocaml() {
+    for_each_case("mcore", |case| case.try_with(support::OCAML, ""));
+}
+
+#[test]
+fn mcore_unoptimised() {
+    for_each_case("mcore", |case| case.try_with(support::UNOPTIMISED, ""));
 }

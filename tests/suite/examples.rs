@@ -49,3 +49,8 @@ fn the_regression_has_a_normal_posterior() {
         assert!((weighted_mean(&output, component) - mean).abs() < 0.015);
     }
 }
+
+#[test]
+fn the_factorial_is_exact() {
+    assert_eq!(run_header("factorial.mc", ""), format!("{}\n", (1..=30).product::<u128>()));
+}

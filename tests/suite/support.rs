@@ -64,7 +64,7 @@ impl Folder {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.0.path()).args(args).stdin(Stdio::null());
         command.env("BRAIDC_CACHE", self.path(".cache")).env("BRAIDC_VERIFY", "1");
-        command.env_remove("CC").env_remove("CFLAGS");
+        command.env_remove("CC").env_remove("CFLAGS").env_remove("MCORE_LIBS");
         command
     }
 

@@ -24,6 +24,8 @@ pub struct Declarations {
     pub types: PrimaryMap<TypeId, TypeDecl>,
     /// For each `syn` that a `with` has merged, the type that it became.
     pub merged: FxHashMap<TypeId, TypeId>,
+    /// Where a fragment names a type of one that it does not include, and will be composed with.
+    pub stray_types: FxHashMap<Span, TypeId>,
     pub constructors: PrimaryMap<ConId, Constructor>,
     /// The prelude's definitions, private ones included.
     pub prelude: FxHashMap<Ustr, VarId>,

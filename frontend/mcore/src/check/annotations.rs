@@ -122,6 +122,7 @@ impl Checker<'_> {
         args: &[Ty],
         holes: Holes,
     ) -> Checked<Ty> {
+        let id = id.or_else(|| self.names.stray_types.get(&ty.span).copied());
         let id = id.ok_or_else(|| {
             let known = self.names.types.values().map(|decl| decl.name.text.as_str());
             let help = match nearest_name(&name, known) {

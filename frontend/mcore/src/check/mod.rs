@@ -207,6 +207,8 @@ impl Checker<'_> {
             }
             Form::Literal(literal) => self.literal(*literal),
             Form::Float(_) => self.named(TypeId::FLOAT),
+            // Miking prints every empty sequence as `""`, and reads that back at any type.
+            Form::Text(text) if text.is_empty() => return self.as_seq(wanted, span).map(drop),
             Form::Text(_) => self.string(),
             Form::Here => self.named(TypeId::INT),
             Form::Never => wanted,

@@ -50,6 +50,10 @@ pub struct Sem {
 }
 
 impl Languages {
+    pub fn last_type_named(&self, name: Ustr) -> Option<TypeId> {
+        self.all.values().rev().find_map(|lang| lang.types.get(&name).copied())
+    }
+
     pub fn sem_named(&self, lang: LangId, name: Ustr, is_own: bool) -> Option<Target> {
         let id = self.all[lang].sems.get(&name)?.id;
         Some(if is_own { Target::Sibling(id) } else { Target::Sem(lang, id) })
@@ -186,6 +190,7 @@ impl Resolver {
         let known = lang.types.get(&head.name.text).filter(|_| head.alias.is_none());
         let id = known.copied().unwrap_or_else(|| self.names.types.push(head.clone()));
         lang.types.insert(head.name.text, id);
+
         id
     }
 

@@ -61,6 +61,8 @@ pub fn program(
     if !resolver.errors.is_empty() {
         return Err(resolver.errors);
     }
+    let found = |name: &Name| Some((name.span, resolver.langs.last_type_named(name.text)?));
+    resolver.names.stray_types = resolver.stray_types.iter().filter_map(found).collect();
     let mut program = Program { decls, result, names: resolver.names };
     instances::expand(&mut program, &resolver.langs, keeps_root).map(|()| program)
 }
@@ -71,6 +73,7 @@ struct Resolver {
     langs: Languages,
     scope: Scope,
     externals: FxHashMap<Ustr, Span>,
+    stray_types: Vec<Name>,
     errors: Diagnostics,
     keeps_utests: bool,
     in_prelude: bool,
@@ -218,10 +221,17 @@ impl Resolver {
                 self.expr(subject);
                 arms.iter_mut().for_each(|arm| self.arm(arm));
             }
-            Form::Block(decls, result) => self.scoped(|this| {
-                this.decls(decls);
-                this.expr(result);
-            }),
+            Form::Block(decls, result) => {
+                self.scoped(|this| {
+                    this.decls(decls);
+                    this.expr(result);
+                });
+                // `use L in lam x. ...` is a function.
+                if decls.is_empty() {
+                    let form = std::mem::replace(&mut result.form, Form::Never);
+                    *expr = Expr { form, span: result.span };
+                }
+            }
             _ => expr.for_children_mut(&mut |child| self.expr(child)),
         }
     }
@@ -323,6 +333,9 @@ impl Resolver {
                 *id = self.scope.latest(self.scope.types.get(*name), |lang, _| {
                     self.langs.all[lang].types.get(name).copied()
                 });
+                if id.is_none() && self.scope.used.iter().any(|&(_, _, is_own)| is_own) {
+                    self.stray_types.push(Name { text: *name, span: ty.span });
+                }
             }
             TypeForm::Apply(head, args) => {
                 [&mut **head].into_iter().chain(args).for_each(|part| self.ty(part))

@@ -1,0 +1,115 @@
+//! The MCore language, its library, and the commands that are for it alone.
+
+use crate::support::{Folder, Outcome, ROOT, Run};
+
+fn run(program: &str) -> Outcome {
+    let folder = Folder::new();
+    folder.write("main.mc", program);
+    folder.braidc(&["run", "main.mc"]).outcome()
+}
+
+#[test]
+fn the_library_passes_its_utests() {
+    let report =
+        Folder::new().shell(&format!("cd '{ROOT}/stdlib/mcore'; $BRAIDC test *.mc ext")).success();
+    assert!(!report.contains("pruned") && !report.contains("utests: 0"), "{report}");
+}
+
+#[test]
+fn properties_hold() {
+    let folder = format!("{ROOT}/tests/properties");
+    for level in ["-O0", "-O1"] {
+        let report = Folder::new().braidc(&["test", level, &folder]).outcome().success();
+        assert!(!report.contains("utests: 0"), "{report}");
+    }
+}
+
+#[test]
+fn a_recursive_function_may_start_with_use() {
+    let program = "lang L sem step = | n -> subi n 1 end
+        recursive let count = use L in lam n. if eqi n 0 then 0 else addi 2 (count (step n)) end
+        mexpr exit (count 21)";
+    assert_eq!(run(program).status, Some(42));
+}
+
+#[test]
+fn a_fragment_may_name_a_later_fragments_type() {
+    let program = "lang A sem first : Pair -> Int sem first = | pair -> pair.0 end
+        lang B = A type Pair = (Int, Int) end
+        mexpr use B in exit (first (42, 0))";
+    assert_eq!(run(program).status, Some(42));
+}
+
+#[test]
+fn the_empty_string_is_any_empty_sequence() {
+    assert_eq!(run("mexpr exit (head (snoc \"\" 42))").status, Some(42));
+}
+
+#[test]
+fn ten_million_frames_fit() {
+    let program =
+        "recursive let depth = lam n. if eqi n 0 then 0 else addi 1 (depth (subi n 1)) end
+        mexpr exit (divi (depth (muli (length argv) 10000000)) 1000000)";
+    assert_eq!(run(program).status, Some(10));
+}
+
+#[test]
+fn faults_name_their_place() {
+    for (program, complaint) in [
+        ("mexpr\naddi 1 true", "main.mc:2:8"),
+        ("mexpr\nlenght [1]", "did you mean `length`?"),
+        ("mexpr\nprint (get [\"a\"] (length argv))", "main.mc:2:8"),
+        ("mexpr\nexit (divi 1 (subi (length argv) 1))", "main.mc:2:7"),
+        ("mexpr\nmatch argv with [] then () else never", "main.mc:2:33"),
+        ("mexpr\nprint \"open", "main.mc:2:7"),
+        ("include \"absent.mc\"\nmexpr ()", "main.mc:1:9"),
+        ("mexpr\nbootParserParseMExprString (false,) [] \"1\"; ()", "not supported yet"),
+    ] {
+        run(program).assert_fails(1, complaint);
+    }
+}
+
+#[test]
+fn an_include_cycle_is_refused() {
+    let folder = Folder::new();
+    folder.write("a.mc", "include \"b.mc\"");
+    folder.write("b.mc", "\ninclude \"a.mc\"");
+    folder.braidc(&["check", "a.mc"]).outcome().assert_fails(1, "b.mc:2:9");
+}
+
+#[test]
+fn mcore_libs_replaces_the_library() {
+    let folder = Folder::new();
+    folder.write("own/seq.mc", "let answer = 42");
+    folder.write("main.mc", "include \"seq.mc\" mexpr exit answer");
+    let outcome = folder.braidc(&["run", "main.mc"]).env("MCORE_LIBS", "stdlib=own").outcome();
+    assert_eq!(outcome.status, Some(42), "{outcome:?}");
+}
+
+#[test]
+fn a_failed_utest_shows_both_values() {
+    let folder = Folder::new();
+    folder.write("main.mc", "utest 1 with 1\nutest (1, [2.5]) with (1, [3.5])");
+    let outcome = folder.braidc(&["test", "main.mc"]).outcome();
+    assert_eq!(outcome.status, Some(1));
+    for part in ["main.mc:2:", "2.5", "3.5", "1 passed, 1 failed"] {
+        assert!(outcome.stdout.contains(part), "{outcome:?}");
+    }
+    folder.braidc(&["run", "main.mc"]).outcome().success();
+}
+
+#[test]
+fn mi_takes_mikings_commands() {
+    let folder = Folder::new();
+    folder.write("main.mc", "utest 1 with 1 mexpr iter print (tail argv)");
+    let script = "ln -s $BRAIDC mi; ./mi eval main.mc -- a; ./mi run main.mc -- b
+        ./mi compile main.mc --output exe; ./exe c; ./mi compile --test main.mc; ./main";
+    assert_eq!(folder.shell(script).success().trim_end(), "abc.");
+}
+
+#[test]
+fn without_ocaml_it_says_what_to_install() {
+    let folder = Folder::new();
+    folder.write("main.mc", "mexpr ()");
+    folder.braidc(&["run", "main.mc"]).env("PATH", "").outcome().assert_fails(1, "ocaml-findlib");
+}
