@@ -29,6 +29,7 @@ let br_any_array length : br_any array =
   | 6 -> [| z; z; z; z; z; z |]
   | 7 -> [| z; z; z; z; z; z; z |]
   | 8 -> [| z; z; z; z; z; z; z; z |]
+  | 16 -> [| z; z; z; z; z; z; z; z; z; z; z; z; z; z; z; z |]
   | _ -> br_array length z
 
 (* One immediate over another needs no write barrier. *)

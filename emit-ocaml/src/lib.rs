@@ -76,12 +76,14 @@ pub fn emit(program: &Program, interface: &Interface) -> String {
         program.functions[group[0]]
             .body
             .for_functions(&mut |callee| is_recursive |= group.contains(&callee));
-        let keywords = [if is_recursive { "let rec" } else { "let" }]
-            .into_iter()
-            .chain(std::iter::repeat("and"));
-        functions.extend(
-            keywords.zip(group).map(|(keyword, function)| emitter.function(keyword, function)),
-        );
+        for (at, function) in group.into_iter().enumerate() {
+            let hint = if program.functions[function].may_inline { "" } else { "[@inline never]" };
+            let keywords = match at {
+                0 => format!("let{hint}{}", if is_recursive { " rec" } else { "" }),
+                _ => format!("and{hint}"),
+            };
+            functions.push(emitter.function(&keywords, function));
+        }
     }
     let definitions = emitter
         .tables

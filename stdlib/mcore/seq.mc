@@ -178,14 +178,19 @@ let distinctSorted : all a. (a -> a -> Bool) -> [a] -> [a] = lam eq. lam s.
 
 -- The parts between occurrences of a separator, found from the left.
 let _splitOn : all a. (a -> a -> Bool) -> [a] -> [a] -> [[a]] = lam eq. lam separator. lam s.
-  recursive let from = lam parts. lam start. lam i.
-    if gti (addi i (length separator)) (length s) then snoc parts (splitAt s start).1
-    else if _holdsBelow (length separator) (lam j. eq (get separator j) (get s (addi i j))) then
-      let next = addi i (length separator) in
-      from (snoc parts (subsequence s start (subi i start))) next next
-    else from parts start (addi i 1)
-  in
-  if null separator then [s] else from [] 0 0
+  match separator with [first] ++ rest then
+    let restFollows = lam i.
+      if null rest then true else isPrefix eq rest (subsequence s (addi i 1) (length rest))
+    in
+    let step = lam state. lam x.
+      match state with (parts, start, i) in
+      if (if eq first x then (if geqi i start then restFollows i else false) else false) then
+        (snoc parts (subsequence s start (subi i start)), addi i (length separator), addi i 1)
+      else (parts, start, addi i 1)
+    in
+    match foldl step ([], 0, 0) s with (parts, start, _) in
+    snoc parts (subsequence s start (length s))
+  else [s]
 
 let subseqReplace : all a. (a -> a -> Bool) -> [a] -> [a] -> [a] -> [a] =
   lam eq. lam old. lam new. lam s. seqJoin new (_splitOn eq old s)

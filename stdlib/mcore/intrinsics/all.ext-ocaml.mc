@@ -22,6 +22,7 @@ let intrinsicsMap = [
   entry "dprint" "'a -> unit" "fun value -> br_writing print_string (br_dump (Obj.repr value))",
   entry "readLine" "unit -> string" "fun () -> try read_line () with End_of_file | Sys_error _ -> \"\"",
   entry "exit" "int -> 'a" "fun status -> br_writing flush stdout; exit status",
+  entry "_stopped" "'a -> 'b" "fun _ -> raise_notrace Exit",
   entry "_arguments" "unit -> string array" "fun () -> Sys.argv",
   entry "command" "string -> int" "fun line -> br_writing flush stdout; Sys.command line",
   entry "fileExists" "string -> bool" "Sys.file_exists",

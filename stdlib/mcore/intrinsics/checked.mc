@@ -1,16 +1,20 @@
 -- The operations on numbers and sequences that can fail.
 
-let _slowDivisionByZero : Here -> Int -> Int = lam here. lam dividend.
+let _slowDivisionByZero : Here -> Int -> () = lam here. lam dividend.
   _slowFail here ["division of ", _showInt dividend, " by zero"]
 
-let divi = lam here. lam a. lam b. if eqi b 0 then _slowDivisionByZero here a else _quotient a b
+let divi = lam here. lam a. lam b.
+  if eqi b 0 then _stopped (_slowDivisionByZero here a) else _quotient a b
 
 let modi = lam here. lam a. lam b.
-  if eqi b 0 then _slowDivisionByZero here a else subi a (muli (_quotient a b) b)
+  if eqi b 0 then _stopped (_slowDivisionByZero here a) else subi a (muli (_quotient a b) b)
 
-let _slowOutOfBounds : all a. Here -> Int -> Int -> a = lam here. lam index. lam size.
+let _slowOutOfBounds : Here -> Int -> Int -> () = lam here. lam index. lam size.
   _slowFail here
     ["index ", _showInt index, " is out of bounds for a sequence of length ", _showInt size]
+
+let _outOfBounds : all a. Here -> Int -> Int -> a = lam here. lam index. lam size.
+  _stopped (_slowOutOfBounds here index size)
 
 let _slowNegative : all a. Here -> Int -> a = lam here. lam count.
   _slowFail here ["a length cannot be ", _showInt count]
@@ -25,27 +29,27 @@ let createList : all a. Here -> Int -> (Int -> a) -> [a] = lam here. lam count. 
   if lti count 0 then _slowNegative here count else _made true count element
 
 let get : all a. Here -> [a] -> Int -> a = lam here. lam s. lam i.
-  if _isIndex i (length s) then _element s i else _slowOutOfBounds here i (length s)
+  if _isIndex i (length s) then _element s i else _outOfBounds here i (length s)
 
 let set : all a. Here -> [a] -> Int -> a -> [a] = lam here. lam s. lam i. lam x.
   if _isIndex i (length s) then
     let store = _toElements s in
     _replace store i x;
     Flat {length = length s, list = isList s, start = 0, store = store}
-  else _slowOutOfBounds here i (length s)
+  else _outOfBounds here i (length s)
 
 let head : all a. Here -> [a] -> a = lam here. lam s. get here s 0
 
 let tail : all a. Here -> [a] -> [a] = lam here. lam s.
-  if null s then _slowOutOfBounds here 0 0 else _drop s 1
+  if null s then _outOfBounds here 0 0 else _drop s 1
 
 let splitAt : all a. Here -> [a] -> Int -> ([a], [a]) = lam here. lam s. lam i.
   if _isIndex i (addi (length s) 1) then (_slice s 0 i, _drop s i)
-  else _slowOutOfBounds here i (length s)
+  else _outOfBounds here i (length s)
 
 -- A count that reaches past the end is cut short, and so is a start.
 let subsequence : all a. Here -> [a] -> Int -> Int -> [a] = lam here. lam s. lam from. lam count.
-  if lti from 0 then _slowOutOfBounds here from (length s)
+  if lti from 0 then _outOfBounds here from (length s)
   else
     let from = if lti from (length s) then from else length s in
     let most = subi (length s) from in

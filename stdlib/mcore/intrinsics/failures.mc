@@ -7,6 +7,9 @@ external flushStderr ! : () -> ()
 external exit ! : all a. Int -> a
 external _showInt : Int -> String
 
+-- Goes around a call that stops the program, so that no register is saved for after it.
+external _stopped ! : all a. () -> a
+
 -- A row of the table: a file's name, a line and a column.
 type Here = Int
 
@@ -31,5 +34,7 @@ let _slowFail : all a. Here -> [String] -> a = lam here. lam message.
   let number = lam at. _showInt (_table (addi here at)) in
   _slowStop [_slowText (_table here), ":", number 1, ":", number 2, ": error: ", _join message]
 
-let _slowNever : all a. Here -> a = lam here.
+let _slowNever : Here -> () = lam here.
   _slowFail here ["no case matches the value, or `never` is reached"]
+
+let _never : all a. Here -> a = lam here. _stopped (_slowNever here)

@@ -119,7 +119,8 @@ recursive
     in
     if gti added (muli 4 _short) then joined a b
     else if _ownsEnd a then filled (_extended a list added)
-    else if leqi total _short then filled (_slowGrow a list added total)
+    else if leqi total _short then 
+      filled (_slowGrow a list added (if lti total 12 then subi 15 total else total))
     else if _isFlat a then joined a b
     else if _isForwarded a then _slowConcat (_first a) b list
     else if _isLink a then joined a b

@@ -84,11 +84,11 @@ let tensorCreateUninitInt : Here -> [Int] -> Tensor[Int] =
 let tensorCreateUninitFloat : Here -> [Int] -> Tensor[Float] =
   lam here. lam shape. _slowNew here _floats shape
 
-let _slowBadIndex : all a. Here -> Tensor[a] -> Int -> Int -> Int =
+let _slowBadIndex : all a. Here -> Tensor[a] -> Int -> Int -> () =
   lam here. lam t. lam axis. lam i.
     _slowMisfit here (_join ["on axis ", _showInt axis, ", the index"]) [i] t
 
-let _slowBadRank : all a. Here -> Tensor[a] -> Int -> Int = lam here. lam t. lam count.
+let _slowBadRank : all a. Here -> Tensor[a] -> Int -> () = lam here. lam t. lam count.
   _slowFail here
     ["a tensor of rank ", _showInt (tensorRank t), " is given ", _showInt count, " indices"]
 
@@ -99,11 +99,12 @@ let _linear : all a. Here -> Tensor[a] -> [Int] -> Int = lam here. lam t. lam in
   _fold view.length 0 (lam linear. lam axis.
     let i = _at view axis in
     let extent = _index shape axis in
-    if _isIndex i extent then addi (muli linear extent) i else _slowBadIndex here t axis i)
+    if _isIndex i extent then addi (muli linear extent) i
+    else _stopped (_slowBadIndex here t axis i))
 
 let _cell = lam here. lam t. lam index.
   if eqi (length index) (tensorRank t) then _linear here t index
-  else _slowBadRank here t (length index)
+  else _stopped (_slowBadRank here t (length index))
 
 let tensorGetExn : all a. Here -> Tensor[a] -> [Int] -> a = lam here. lam t. lam index.
   _read t (_cell here t index)
@@ -112,7 +113,7 @@ let tensorSetExn : all a. Here -> Tensor[a] -> [Int] -> a -> () =
   lam here. lam t. lam index. lam x. _write t (_cell here t index) x
 
 let _checkedLinear = lam here. lam t. lam i.
-  if _isIndex i (_grid t).size then i else _slowMisfit here "the linear index" [i] t
+  if _isIndex i (_grid t).size then i else _stopped (_slowMisfit here "the linear index" [i] t)
 
 let tensorLinearGetExn : all a. Here -> Tensor[a] -> Int -> a = lam here. lam t. lam i.
   _read t (_checkedLinear here t i)

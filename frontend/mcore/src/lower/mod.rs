@@ -226,7 +226,7 @@ impl<'a> Lowering<'a> {
             Form::Here => self.position(expr.span),
             Form::Never => {
                 let position = self.position(expr.span);
-                self.prelude("_slowNever", &[position])
+                self.prelude("_never", &[position])
             }
             Form::Seq(items) if items.is_empty() => self.prelude("_empty", &[]),
             Form::Seq(items) => {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Simplifier;
 use crate::passes::dead_code::retain_flagged;
 use crate::walk::{Substitution, VarSet};
-use crate::{Atom, Block, Build, If, Op, Prim, Stmt, Switch, Type, Var};
+use crate::{Atom, Block, Build, Effect, If, Op, Prim, Stmt, Switch, Type, Var};
 
 impl Simplifier<'_> {
     pub(super) fn branch(&mut self, mut results: Vec<Var>, mut branch: If) {
@@ -19,6 +19,10 @@ impl Simplifier<'_> {
 
         // A result that neither side computes needs no branch.
         let (then_vars, other_vars) = (own_vars(&branch.then), own_vars(&branch.otherwise));
+        // A branch over objects or with effects will stay a jump, which sets constants for free.
+        let mut stmts = branch.then.stmts.iter().chain(&branch.otherwise.stmts);
+        let stays = results.iter().any(|&result| self.ty(result.into()) == Type::Any)
+            || results.len() > 1 && stmts.any(|it| self.builder.effect(&it.op) == Effect::Effectful);
         let mut kept = Vec::new();
         for (at, &result) in results.iter().enumerate() {
             let (a, b) = (branch.then.results[at], branch.otherwise.results[at]);
@@ -27,7 +31,7 @@ impl Simplifier<'_> {
             // Selecting would move work from a rare path onto the usual one.
             let selects =
                 matches!(ty, Type::Scalar(_)) && (!branch.rare || branch.then.stmts.is_empty());
-            let lifted = ready && (a == b || selects);
+            let lifted = ready && (a == b || selects && !stays);
             if lifted {
                 let value = self.simplified_prim(Prim::Select, &[condition, a, b], ty);
                 self.replace(&[result], &[value]);
