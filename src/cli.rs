@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-/// Compiles Hakaru and MCore to fast C with OpenMP, or to OCaml
+/// Compiles Hakaru to fast C with OpenMP or to OCaml, and MCore to OCaml
 #[derive(Parser)]
 #[command(name = "braidc", version, args_override_self = true)]
 pub struct Cli {
@@ -68,7 +68,8 @@ pub enum Command {
     },
     /// List a program's externals, each with its binding or with what to install
     Externals {
-        file: PathBuf,
+        /// [default: the externals of the embedded library]
+        file: Option<PathBuf>,
         #[command(flatten)]
         options: Options,
     },

@@ -31,7 +31,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Check { files, options } => Ok(check(&files, &options)),
         Command::Doctor { cc } => doctor::run(cc),
         Command::Test { paths, options } => testing::run(&paths, options),
-        Command::Externals { file, options } => externals::list(&file, &options),
+        Command::Externals { file, options } => externals::list(file.as_deref(), &options),
         Command::Hkc(hkc) => hkc.run(),
         Command::Mi(mi) => mi.run(),
     }

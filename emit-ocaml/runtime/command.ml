@@ -28,7 +28,8 @@ let br_command blames main =
   Gc.set { (Gc.get ()) with minor_heap_size = 1 lsl 20; space_overhead = 120 };
   match main () with
   | () -> ( try flush stdout with Sys_error problem -> br_cannot_write problem)
-  | exception Stack_overflow -> br_stop 1 br_program_name "calls are nested too deeply for the stack"
+  | exception Stack_overflow -> br_stop 1 br_program_name
+    "calls are nested too deeply for the stack"
   | exception Out_of_memory -> br_stop 1 br_program_name "there is no memory left"
   | exception raised when !br_blamed >= 0 ->
     let position, message = List.nth blames !br_blamed in

@@ -57,10 +57,14 @@ let br_decode text : br_any array =
   in
   while !at < size do
     let first = byte !at in
-    let more = if first < 0x80 then 0 else if first < 0xe0 then 1 else if first < 0xf0 then 2 else 3 in
+    let more =
+      if first < 0x80 then 0 else if first < 0xe0 then 1 else if first < 0xf0 then 2 else 3
+    in
     let point = if more = 0 then first else sequence (!at + 1) more (first land (0x3f lsr more)) in
     let least = match more with 0 -> 0 | 1 -> 0x80 | 2 -> 0x800 | _ -> 0x10000 in
-    let is_valid = more = 0 || (first >= 0xc2 && first < 0xf5 && point >= least && Uchar.is_valid point) in
+    let is_valid =
+      more = 0 || (first >= 0xc2 && first < 0xf5 && point >= least && Uchar.is_valid point)
+    in
     br_initialise points !count (br_box (if is_valid then point else 0xfffd));
     incr count;
     at := !at + if is_valid then 1 + more else 1

@@ -112,7 +112,8 @@ let br_require reader c =
   if not (br_accept reader c) then br_expected reader (Printf.sprintf "`%c`" c)
 
 let br_without_sign word =
-  if word <> "" && (word.[0] = '-' || word.[0] = '+') then String.sub word 1 (String.length word - 1)
+  if word <> "" && (word.[0] = '-' || word.[0] = '+') then String.sub word 1
+    (String.length word - 1)
   else word
 
 (* The digits of a number, without the zeros around them, and the power of ten that they are

@@ -16,6 +16,8 @@ const WAY_OUT: &str =
     "the OCaml target needs OCaml 4.13 or later, and findlib (on Debian, ocaml and ocaml-findlib)";
 /// In bytes of code. Above it, the time of the build matters more.
 const LARGEST_OPTIMISED: usize = 300_000;
+/// Bytes of code times the percentage of garbage that ocamlopt may keep.
+const COMPILER_SLACK: usize = 2_000_000_000;
 const COMPILER_STACK: u64 = 4 << 30;
 
 fn ocamlopt() -> Result<Command> {
@@ -96,6 +98,9 @@ pub fn build(source: &Source, folder: &Path) -> Result<()> {
     } else {
         &["-linscan", "-inline", "0"]
     };
+    // ocamlopt spends a third of its time collecting garbage, which only a large program must.
+    let overhead = (COMPILER_SLACK / code.len()).clamp(120, 10_000);
+    command.env("OCAMLRUNPARAM", format!("o={overhead},i=100,a=0"));
     // With an empty interface, nothing is exported.
     write(&folder.join("program.mli"), "")?;
     command.args(effort).args(["-unsafe", "-w", "-a", "-I"]).arg(folder).args(link_flags(source));

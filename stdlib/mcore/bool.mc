@@ -29,6 +29,7 @@ utest table or with [false, true, true, true] in
 utest table xor with [false, true, true, false] in
 utest table eqBool with [true, false, false, true] in
 utest table cmpBool with [0, -1, 1, 0] in
-utest (allb [], someb [], allb [true, false], someb [false, true]) with (true, false, false, true) in
+utest (allb [], someb [], allb [true, false], someb [false, true])
+with (true, false, false, true) in
 utest map (lam a. string2bool (bool2string a)) [true, false] with [true, false] in
 ()

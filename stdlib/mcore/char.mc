@@ -39,7 +39,8 @@ let randAlphanum : () -> Char = lam.
   get "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" (randIntU 0 62)
 
 mexpr
-utest map (lam holds. filter holds "aZ9_ \né") [isAlpha, isAlphanum, isWhitespace, isAlphaOrUnderscore]
+utest map (lam holds. filter holds "aZ9_ \né")
+  [isAlpha, isAlphanum, isWhitespace, isAlphaOrUnderscore]
 with ["aZ", "aZ9", " \n", "aZ_"] in
 utest (map char2upper "az{é", map char2lower "AZ@É") with ("AZ{é", "az@É") in
 utest map showChar "a\n'" with ["'a'", "'\\n'", "'\\''"] in

@@ -32,6 +32,8 @@ utest curry (uncurry subi) 5 3 with 2 in
 let seen = ref [] in
 utest repeati (lam i. modref seen (snoc (deref seen) i)) 3; deref seen with [0, 1, 2] in
 utest fix (lam recur. lam n. if eqi n 0 then 1 else muli n (recur (subi n 1))) 5 with 120 in
-let parity = lam atZero. lam other. lam both. lam n. if eqi n 0 then atZero else get both other (subi n 1) in
+let parity = lam atZero. lam other. lam both. lam n.
+  if eqi n 0 then atZero else get both other (subi n 1)
+in
 utest map (lam f. f 7) (fixMutual [parity true 1, parity false 0]) with [false, true] in
 ()

@@ -51,8 +51,10 @@ end
 
 mexpr
 let list = listFromSeq [1, 2, 3] in
-utest map listToSeq [listReverse list, listMap negi list, listFilter (lti 1) list, listConcat list list]
+utest map listToSeq
+  [listReverse list, listMap negi list, listFilter (lti 1) list, listConcat list list]
 with [[3, 2, 1], [-1, -2, -3], [2, 3], [1, 2, 3, 1, 2, 3]] in
-utest (listFind (lti 1) list, listAll (lti 0) list, listAll (lti 1) list) with (Some 2, true, false) in
+utest (listFind (lti 1) list, listAll (lti 0) list, listAll (lti 1) list)
+with (Some 2, true, false) in
 utest map (listEq eqi list) [list, listCons 1 listEmpty] with [true, false] in
 ()

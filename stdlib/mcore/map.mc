@@ -73,18 +73,23 @@ let mapFromSeq : all k. all v. (k -> k -> Int) -> [(k, v)] -> Map k v = lam cmp.
 let mapFoldWithKey : all k. all v. all a. (a -> k -> v -> a) -> a -> Map k v -> a =
   lam f. lam first. lam m. wbFold f first m.root
 
-let _listed = lam f. lam m. mapFoldWithKey (lam done. lam key. lam value. snoc done (f key value)) [] m
-let mapBindings : all k. all v. Map k v -> [(k, v)] = lam m. _listed (lam key. lam value. (key, value)) m
+let _listed = lam f. lam m.
+  mapFoldWithKey (lam done. lam key. lam value. snoc done (f key value)) [] m
+let mapBindings : all k. all v. Map k v -> [(k, v)] = lam m.
+  _listed (lam key. lam value. (key, value)) m
 let mapToSeq = mapBindings
 let mapKeys : all k. all v. Map k v -> [k] = lam m. _listed (lam key. lam. key) m
 let mapValues : all k. all v. Map k v -> [v] = lam m. _listed (lam. lam value. value) m
 
-let mapAny : all k. all v. (k -> v -> Bool) -> Map k v -> Bool = lam holds. lam m. wbAny holds m.root
+let mapAny : all k. all v. (k -> v -> Bool) -> Map k v -> Bool = lam holds. lam m.
+  wbAny holds m.root
 let mapAllWithKey : all k. all v. (k -> v -> Bool) -> Map k v -> Bool =
   lam holds. lam m. not (mapAny (lam key. lam value. not (holds key value)) m)
-let mapAll : all k. all v. (v -> Bool) -> Map k v -> Bool = lam holds. lam m. mapAllWithKey (lam. holds) m
+let mapAll : all k. all v. (v -> Bool) -> Map k v -> Bool = lam holds. lam m.
+  mapAllWithKey (lam. holds) m
 
-let mapFoldlOption : all k. all v. all acc. (acc -> k -> v -> Option acc) -> acc -> Map k v -> Option acc =
+let mapFoldlOption
+  : all k. all v. all acc. (acc -> k -> v -> Option acc) -> acc -> Map k v -> Option acc =
   lam f. lam first. lam m.
     optionFoldlM (lam acc. lam binding : (k, v). f acc binding.0 binding.1) first (mapBindings m)
 
@@ -94,7 +99,8 @@ let mapMapOption : all k. all a. all b. (a -> Option b) -> Map k a -> Map k b =
   lam f. lam m. mapMapOptionWithKey (lam. f) m
 let mapMapWithKey : all k. all a. all b. (k -> a -> b) -> Map k a -> Map k b =
   lam f. lam m. mapMapOptionWithKey (lam key. lam value. Some (f key value)) m
-let mapMap : all k. all a. all b. (a -> b) -> Map k a -> Map k b = lam f. lam m. mapMapWithKey (lam. f) m
+let mapMap : all k. all a. all b. (a -> b) -> Map k a -> Map k b = lam f. lam m.
+  mapMapWithKey (lam. f) m
 let mapFilterWithKey : all k. all v. (k -> v -> Bool) -> Map k v -> Map k v = lam holds. lam m.
   mapMapOptionWithKey (lam key. lam value. if holds key value then Some value else None ()) m
 let mapFilter : all k. all v. (v -> Bool) -> Map k v -> Map k v =
@@ -104,7 +110,9 @@ let mapMapAccum
   : all k. all acc. all a. all b. (acc -> k -> a -> (acc, b)) -> acc -> Map k a -> (acc, Map k b) =
   lam f. lam first. lam m.
     let acc = ref first in
-    let step = lam key. lam value. match f (deref acc) key value with (next, new) in modref acc next; new in
+    let step = lam key. lam value.
+      match f (deref acc) key value with (next, new) in modref acc next; new
+    in
     let mapped = mapMapWithKey step m in
     (deref acc, mapped)
 
@@ -119,12 +127,16 @@ let mapMapK : all k. all a. all b. all r. (a -> (b -> r) -> r) -> Map k a -> (Ma
 -- Two maps. The result has the first one's order.
 
 let mapMergeWithKey
-  : all k. all a. all b. all c. (k -> Option a -> Option b -> Option c) -> Map k a -> Map k b -> Map k c =
+  : all k. all a. all b. all c. (k -> Option a -> Option b -> Option c) -> Map k a -> Map k b ->
+    Map k c =
   lam f. lam a. lam b.
     let onlyFirst = wbMapOption (lam key. lam x. f key (Some x) (None ())) in
     let onlySecond = wbMapOption (lam key. lam y. f key (None ()) (Some y)) in
-    {cmp = a.cmp, root = wbMerge a.cmp onlyFirst onlySecond (lam key. lam x. f key (Some x)) a.root b.root}
-let mapMerge : all k. all a. all b. all c. (Option a -> Option b -> Option c) -> Map k a -> Map k b -> Map k c =
+    {cmp = a.cmp, root = wbMerge a.cmp onlyFirst onlySecond
+      (lam key. lam x. f key (Some x)) a.root b.root}
+let mapMerge
+  : all k. all a. all b. all c. (Option a -> Option b -> Option c) -> Map k a -> Map k b ->
+    Map k c =
   lam f. lam a. lam b. mapMergeWithKey (lam. f) a b
 
 let mapUnionWith : all k. all v. (v -> v -> v) -> Map k v -> Map k v -> Map k v =
@@ -154,17 +166,22 @@ let mapCmp : all k. all v. (v -> v -> Int) -> Map k v -> Map k v -> Int = lam cm
     let byKey = a.cmp x.0 y.0 in
     if eqi byKey 0 then cmp x.1 y.1 else byKey
   in
-  if eqi (mapSize a) (mapSize b) then seqCmp order (mapBindings a) (mapBindings b)
-  else subi (mapSize a) (mapSize b)
+  match find (neqi 0) (zipWith order (mapBindings a) (mapBindings b)) with Some first then first
+  else if lti (mapSize a) (mapSize b) then -1
+  else if gti (mapSize a) (mapSize b) then 1
+  else 0
 
 mexpr
 let multiples = lam step. mapFromSeq subi (map (lam key. (key, step)) (range 0 300 step)) in
 let isMultiple = lam step. lam key. eqi (modi key step) 0 in
 let keysWhere = lam holds. filter holds (range 0 300 1) in
 match (multiples 2, multiples 3) with (twos, threes) in
-utest mapKeys (mapUnion twos threes) with keysWhere (lam key. or (isMultiple 2 key) (isMultiple 3 key)) in
-utest map (lam key. mapLookup key (mapUnion twos threes)) [1, 2, 6] with [None (), Some 2, Some 3] in
-utest mapBindings (mapIntersectWith subi twos threes) with map (lam key. (key, -1)) (range 0 300 6) in
+utest mapKeys (mapUnion twos threes)
+with keysWhere (lam key. or (isMultiple 2 key) (isMultiple 3 key)) in
+utest map (lam key. mapLookup key (mapUnion twos threes)) [1, 2, 6]
+with [None (), Some 2, Some 3] in
+utest mapBindings (mapIntersectWith subi twos threes)
+with map (lam key. (key, -1)) (range 0 300 6) in
 utest mapKeys (mapDifference twos threes)
 with keysWhere (lam key. and (isMultiple 2 key) (not (isMultiple 3 key))) in
 utest mapKeys (foldr mapRemove twos (mapKeys threes)) with mapKeys (mapDifference twos threes) in
@@ -175,5 +192,6 @@ utest mapFindExn 4 (mapInsertWith subi 4 10 twos) with -8 in
 utest mapMem 4 (mapUpdate 4 (lam. None ()) twos) with false in
 utest mapValues (mapMapAccum (lam i. lam. lam. (addi i 1, i)) 0 threes).1 with range 0 100 1 in
 utest mapMapK (lam value. lam k. k (negi value)) threes (mapAll (eqi -3)) with true in
-utest (mapEq eqi twos twos, mapEq eqi twos (mapMap negi twos), mapCmp subi twos threes) with (true, false, 50) in
+utest (mapEq eqi twos twos, mapEq eqi twos (mapMap negi twos), mapCmp subi twos threes)
+with (true, false, -1) in
 ()

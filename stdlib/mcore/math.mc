@@ -9,12 +9,14 @@ let fact : Int -> Int = lam n.
   if lti n 0 then error "fact: the argument is negative" else foldl muli 1 (create n succ)
 
 -- Row n of Pascal's triangle, by additions alone.
-let _nextRow = lam row. mapi (lam i. lam x. if eqi i 0 then x else addi x (get row (pred i))) (snoc row 0)
+let _nextRow = lam row.
+  mapi (lam i. lam x. if eqi i 0 then x else addi x (get row (pred i))) (snoc row 0)
 let pascalrow : Int -> [Int] = lam n. foldl (lam row. lam. _nextRow row) [1] (create n (lam. ()))
 
 -- The first n rows.
 let pascal : Int -> [[Int]] = lam n.
-  foldl (lam rows. lam i. snoc rows (if eqi i 0 then [1] else _nextRow (get rows (pred i)))) [] (create n (lam i. i))
+  foldl (lam rows. lam i. snoc rows (if eqi i 0 then [1] else _nextRow (get rows (pred i)))) []
+    (create n (lam i. i))
 
 -- Each step divides before it multiplies, so it is exact wherever the result fits.
 let binomial : Int -> Int -> Int = lam n. lam k.

@@ -25,12 +25,19 @@ let nameEqSym : Name -> Name -> Bool = lam a. lam b. and (nameHasSym a) (nameEqS
 
 -- By symbol, and by string only between names that have none.
 let nameCmp : Name -> Name -> Int = lam a. lam b.
-  if or (nameHasSym a) (nameHasSym b) then subi (sym2hash a.1) (sym2hash b.1) else cmpString a.0 b.0
+  switch (nameHasSym a, nameHasSym b)
+  case (true, true) then subi (sym2hash a.1) (sym2hash b.1)
+  case (true, false) then -1
+  case (false, true) then 1
+  case _ then cmpString a.0 b.0
+  end
 let nameEq : Name -> Name -> Bool = lam a. lam b. eqi (nameCmp a b) 0
 
 mexpr
 match (nameSym "x", nameNoSym "x") with (unique, plain) in
-utest map (nameEq unique) [nameSetStr unique "y", nameSetNewSym unique, plain] with [true, false, false] in
+utest map (nameEq unique) [nameSetStr unique "y", nameSetNewSym unique, plain]
+with [true, false, false] in
 utest map (nameEq plain) [nameRemoveSym unique, nameNoSym "y"] with [true, false] in
+utest (nameCmp unique plain, nameCmp plain unique) with (-1, 1) in
 utest (nameEqSym plain plain, nameEqStr unique plain) with (false, true) in
 ()

@@ -32,7 +32,8 @@ let optionMapAccum
 
 let optionZipWithOrElse
   : all a. all b. all c. (() -> c) -> (a -> b -> c) -> Option a -> Option b -> c =
-  lam otherwise. lam f. lam a. lam b. match (a, b) with (Some x, Some y) then f x y else otherwise ()
+  lam otherwise. lam f. lam a. lam b.
+    match (a, b) with (Some x, Some y) then f x y else otherwise ()
 let optionZipWithOr : all a. all b. all c. c -> (a -> b -> c) -> Option a -> Option b -> c =
   lam otherwise. lam f. lam a. lam b. optionZipWithOrElse (lam. otherwise) f a b
 let optionZipWith : all a. all b. all c. (a -> b -> c) -> Option a -> Option b -> Option c =
@@ -86,7 +87,9 @@ let optionMapM : all a. all b. (a -> Option b) -> [a] -> Option [b] =
 
 mexpr
 let half = lam n. if eqi (modi n 2) 0 then Some (divi n 2) else None () in
-let table = lam op. [op (None ()) (None ()), op (None ()) (Some 2), op (Some 1) (None ()), op (Some 1) (Some 2)] in
+let table = lam op.
+  [op (None ()) (None ()), op (None ()) (Some 2), op (Some 1) (None ()), op (Some 1) (Some 2)]
+in
 utest table optionOr with [None (), Some 2, Some 1, Some 1] in
 utest table optionAnd with [None (), None (), None (), Some 1] in
 utest table optionXor with [None (), Some 2, Some 1, None ()] in
@@ -97,5 +100,6 @@ utest table (optionCmp subi) with [0, -1, 1, -1] in
 utest map (optionCompose half half) [4, 6] with [Some 1, None ()] in
 utest map (optionFilter (lti 1)) [Some 1, Some 2] with [None (), Some 2] in
 utest map (optionMapM half) [[2, 4], [2, 3], []] with [Some [1, 2], None (), Some []] in
-utest optionMapiAccumLM (lam sum. lam i. lam x. Some (addi sum x, i)) 0 [5, 6] with Some (11, [0, 1]) in
+utest optionMapiAccumLM (lam sum. lam i. lam x. Some (addi sum x, i)) 0 [5, 6]
+with Some (11, [0, 1]) in
 ()

@@ -6,7 +6,8 @@ include "common.mc"
 
 type Result w e a
 con ResultOk : all w. all e. all a. {warnings : Map Symbol w, value : a} -> Result w e a
-con ResultErr : all w. all e. all a. {warnings : Map Symbol w, errors : Map Symbol e} -> Result w e a
+con ResultErr : all w. all e. all a. {warnings : Map Symbol w, errors : Map Symbol e} ->
+  Result w e a
 
 let _noNotes = lam. mapEmpty (lam a. lam b. subi (sym2hash a) (sym2hash b))
 let _oneNote = lam note. mapInsert (gensym ()) note (_noNotes ())
@@ -48,14 +49,11 @@ let _mapAccumLM = lam f. lam first. lam s.
 
 let _toOption = lam r. match r with ResultOk {value = value} then Some value else None ()
 
--- The first success, or else the errors of both.
-let _orElse = lam other. lam r.
-  match r with ResultOk _ then r
-  else
-    let second = other () in
-    match second with ResultOk _ then second else _withAnnotations r second
+-- The first if it succeeds, and otherwise the second alone.
+let _orElse = lam other. lam r. match r with ResultOk _ then r else other ()
 
-let _bindParallel2 = lam both : (Result Unknown Unknown Unknown, Result Unknown Unknown Unknown). lam f.
+let _bindParallel2 = lam both : (Result Unknown Unknown Unknown, Result Unknown Unknown Unknown).
+  lam f.
   match both with (ResultOk a, ResultOk b) then
     match f a.value b.value with (first, second) in
     (_withAnnotations both.0 first, _withAnnotations both.1 second)
@@ -84,13 +82,16 @@ let result = {
   bindParallel2 = _bindParallel2,
   mapM = lam f. lam s. (_mapAccumLM (lam. lam x. ((), f x)) () s).1,
   mapAccumLM = _mapAccumLM,
-  foldlM = lam f. lam first. lam s. foldl (lam acc. lam x. _bind acc (lam acc. f acc x)) (_ok first) s,
+  foldlM = lam f. lam first. lam s.
+    foldl (lam acc. lam x. _bind acc (lam acc. f acc x)) (_ok first) s,
   orElse = _orElse,
   or = lam a. lam b. _orElse (lam. b) a
 }
 
 mexpr
-let checked = lam n. if lti n 0 then result.err n else result.withAnnotations (result.warn 'w') (result.ok n) in
+let checked = lam n.
+  if lti n 0 then result.err n else result.withAnnotations (result.warn 'w') (result.ok n)
+in
 let one = checked 1 in
 utest result.consume (result.map2 addi one one) with ("w", Right 2) in
 utest result.consume (result.mapM checked [1, -2, 3, -4]) with ("ww", Left [-2, -4]) in

@@ -2,7 +2,8 @@
 include "option.mc"
 include "bool.mc"
 
-let make : all a. Int -> a -> [a] = lam count. lam x. create (if lti count 0 then 0 else count) (lam. x)
+let make : all a. Int -> a -> [a] = lam count. lam x.
+  create (if lti count 0 then 0 else count) (lam. x)
 let last : all a. [a] -> a = lam s. get s (subi (length s) 1)
 let init : all a. [a] -> [a] = lam s. (splitAt s (subi (length s) 1)).0
 
@@ -48,7 +49,8 @@ let lastIndex : all a. (a -> Bool) -> [a] -> Option Int = lam holds. lam s.
 
 let findi : all a. (a -> Bool) -> [a] -> Option Int = index
 let findiLast : all a. (a -> Bool) -> [a] -> Option Int = lastIndex
-let find : all a. (a -> Bool) -> [a] -> Option a = lam holds. lam s. optionMap (get s) (index holds s)
+let find : all a. (a -> Bool) -> [a] -> Option a = lam holds. lam s.
+  optionMap (get s) (index holds s)
 let findLast : all a. (a -> Bool) -> [a] -> Option a = lam holds. lam s.
   optionMap (get s) (lastIndex holds s)
 
@@ -117,7 +119,9 @@ let iter2 : all a. all b. (a -> b -> ()) -> [a] -> [b] -> () = lam act. lam a. l
 
 let mapAccumL : all a. all b. all c. (a -> b -> (a, c)) -> a -> [b] -> (a, [c]) =
   lam f. lam first. lam s.
-    let step = lam soFar : (a, [c]). lam x. match f soFar.0 x with (acc, y) in (acc, snoc soFar.1 y) in
+    let step = lam soFar : (a, [c]). lam x.
+      match f soFar.0 x with (acc, y) in (acc, snoc soFar.1 y)
+    in
     foldl step (first, []) s
 
 let mapAccumR : all a. all b. all c. (a -> b -> (a, c)) -> a -> [b] -> (a, [c]) =
@@ -174,7 +178,8 @@ let pairWithLater : all a. [a] -> [(a, a)] = lam s.
 let distinct : all a. (a -> a -> Bool) -> [a] -> [a] = lam eq. lam s.
   foldl (lam kept. lam x. if seqMem eq kept x then kept else snoc kept x) [] s
 let distinctSorted : all a. (a -> a -> Bool) -> [a] -> [a] = lam eq. lam s.
-  foldl (lam kept. lam x. if null kept then [x] else if eq (last kept) x then kept else snoc kept x) [] s
+  foldl (lam kept. lam x. if null kept then [x] else if eq (last kept) x then kept else snoc kept x)
+    [] s
 
 -- The parts between occurrences of a separator, found from the left.
 let _splitOn : all a. (a -> a -> Bool) -> [a] -> [a] -> [[a]] = lam eq. lam separator. lam s.
@@ -249,7 +254,8 @@ let mergeSort : all a. (a -> a -> Int) -> [a] -> [a] = lam cmp. lam s.
             if eqi j limit then true
             else if eqi i middle then false
             else
-              leqi (cmp (get s (tensorLinearGetExn source i)) (get s (tensorLinearGetExn source j))) 0
+              leqi (cmp (get s (tensorLinearGetExn source i))
+                (get s (tensorLinearGetExn source j))) 0
           in
           tensorLinearSetExn target at (tensorLinearGetExn source (if takesLeft then i else j));
           let taken = if takesLeft then 1 else 0 in
@@ -272,7 +278,9 @@ let quickSort = mergeSort
 let minIdx : all a. (a -> a -> Int) -> [a] -> Option (Int, a) = lam cmp. lam s.
   if null s then None ()
   else
-    let least = foldli (lam best. lam i. lam x. if lti (cmp x (get s best)) 0 then i else best) 0 s in
+    let least =
+      foldli (lam best. lam i. lam x. if lti (cmp x (get s best)) 0 then i else best) 0 s
+    in
     Some (least, get s least)
 
 let min : all a. (a -> a -> Int) -> [a] -> Option a = lam cmp. lam s.
@@ -296,7 +304,8 @@ utest (last s, init s, make 2 'a') with (5, [3, 4, 1, 8], "aa") in
 utest (filter isOdd s, partition isOdd s) with ([3, 1, 5], ([3, 1, 5], [4, 8])) in
 utest (index (lti 3) s, lastIndex (gti 4) s, indices isOdd s) with (Some 1, Some 2, [0, 2, 4]) in
 utest (find (lti 9) s, findLast isOdd s) with (None (), Some 5) in
-utest (any isOdd s, forAll isOdd s, any isOdd [], forAll isOdd []) with (true, false, false, true) in
+utest (any isOdd s, forAll isOdd s, any isOdd [], forAll isOdd [])
+with (true, false, false, true) in
 utest map (lam n. lowerBoundBinarySearch (lam x. subi x n) [1, 3, 3, 7]) [0, 3, 7, 8]
 with [Some 0, Some 1, Some 3, None ()] in
 utest (isPrefix eqi [3, 4] s, isSuffix eqi [8, 5] s, isSuffix eqi s [5]) with (true, true, false) in

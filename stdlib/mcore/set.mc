@@ -11,16 +11,19 @@ let setInsert : all a. a -> Set a -> Set a = lam x. lam s. mapInsert x () s
 let setRemove : all a. a -> Set a -> Set a = lam x. lam s. mapRemove x s
 
 let setSingleton : all a. (a -> a -> Int) -> a -> Set a = lam cmp. lam x. mapSingleton cmp x ()
-let setOfSeq : all a. (a -> a -> Int) -> [a] -> Set a = lam cmp. lam s. foldr setInsert (setEmpty cmp) s
+let setOfSeq : all a. (a -> a -> Int) -> [a] -> Set a = lam cmp. lam s.
+  foldr setInsert (setEmpty cmp) s
 let setOfKeys : all k. all v. Map k v -> Set k = lam m. mapMap (lam. ()) m
 let setToSeq : all a. Set a -> [a] = lam s. mapKeys s
 
 let setUnion : all a. Set a -> Set a -> Set a = lam a. lam b. mapUnion a b
-let setIntersect : all a. Set a -> Set a -> Set a = lam a. lam b. mapIntersectWith (lam. lam. ()) a b
+let setIntersect : all a. Set a -> Set a -> Set a = lam a. lam b.
+  mapIntersectWith (lam. lam. ()) a b
 let setSubtract : all a. Set a -> Set a -> Set a = lam a. lam b. mapDifference a b
 
 let setAny : all a. (a -> Bool) -> Set a -> Bool = lam holds. lam s. mapAny (lam x. lam. holds x) s
-let setSubset : all a. Set a -> Set a -> Bool = lam a. lam b. not (setAny (lam x. not (setMem x b)) a)
+let setSubset : all a. Set a -> Set a -> Bool = lam a. lam b.
+  not (setAny (lam x. not (setMem x b)) a)
 let setDisjoint : all a. Set a -> Set a -> Bool = lam a. lam b. setIsEmpty (setIntersect a b)
 let setEq : all a. Set a -> Set a -> Bool = lam a. lam b. mapEq (lam. lam. true) a b
 let setCmp : all a. Set a -> Set a -> Int = lam a. lam b. mapCmp (lam. lam. 0) a b
@@ -37,8 +40,10 @@ let setChooseExn : all a. Set a -> a = lam s. (mapChooseExn s).0
 
 mexpr
 match (setOfSeq subi [3, 1, 2, 1], setOfSeq subi [3, 4]) with (a, b) in
-utest map setToSeq [a, setUnion a b, setIntersect a b, setSubtract a b, setMap subi (lam x. divi x 2) a]
+utest map setToSeq
+  [a, setUnion a b, setIntersect a b, setSubtract a b, setMap subi (lam x. divi x 2) a]
 with [[1, 2, 3], [1, 2, 3, 4], [3], [1, 2], [0, 1]] in
-utest [setSubset (setRemove 4 b) a, setSubset b a, setDisjoint a b, setEq a a] with [true, false, false, true] in
+utest [setSubset (setRemove 4 b) a, setSubset b a, setDisjoint a b, setEq a a]
+with [true, false, false, true] in
 utest (setFold addi 0 a, setChooseExn (setFilter (eqi 2) a)) with (6, 2) in
 ()

@@ -74,7 +74,8 @@ utest map stringIsInt ["-12", "-", "", "1a"] with [true, false, false, false] in
 utest map (strSplit ", ") ["a, b, ", "", "a,b"] with [["a", "b", ""], [""], ["a,b"]] in
 utest (strJoin "-" ["a", "b"], strJoin "-" []) with ("a-b", "") in
 utest map strTrim [" \ta b\n", "  "] with ["a b", ""] in
-utest (ltString "abc" "b", ltString "a" "ab", gti (cmpString "abc" "b") 0) with (true, true, true) in
+utest (ltString "abc" "b", ltString "a" "ab", gti (cmpString "abc" "b") 0)
+with (true, true, true) in
 utest (strIndex 'a' "bab", strLastIndex 'b' "bab") with (Some 1, Some 2) in
 utest (strReplace "a" "xy" "bab", escapeString "a\"\n") with ("bxyb", "a\\\"\\n") in
 utest (strStartsWith "ab" "abc", strEndsWith "ab" "abc", eqStringSlice "b" "abc" 1 1)

@@ -6,7 +6,8 @@ type ReturnCode = Int
 type ExecResult = {stdout : String, stderr : String, returncode : ReturnCode}
 
 let _quoted = lam text. join ["'", strReplace "'" "'\\''" text, "'"]
-let _onPaths = lam program. lam paths. command (strJoin " " (concat [program, "--"] (map _quoted paths)))
+let _onPaths = lam program. lam paths.
+  command (strJoin " " (concat [program, "--"] (map _quoted paths)))
 
 let sysFileExists : String -> Bool = lam path. fileExists path
 let sysCommandExists : String -> Bool = lam name. eqi (_onPaths "> /dev/null command -v" [name]) 0
@@ -42,7 +43,9 @@ let sysTempDirDelete = lam folder. lam. sysDeleteDir folder
 let sysRunCommandWithTimingTimeoutFileIO
   : Option Float -> [String] -> String -> String -> String -> String -> (Float, ReturnCode) =
   lam limit. lam words. lam input. lam output. lam errors. lam folder.
-    let timeout = optionMapOr "" (lam seconds. join ["timeout ", float2string seconds, " "]) limit in
+    let timeout =
+      optionMapOr "" (lam seconds. join ["timeout ", float2string seconds, " "]) limit
+    in
     let line = join [
       "(cd ", _quoted folder, " && ", timeout, "sh -c ", _quoted (strJoin " " words), ")",
       " < ", _quoted input, " > ", _quoted output, " 2> ", _quoted errors
@@ -51,14 +54,18 @@ let sysRunCommandWithTimingTimeoutFileIO
     let status = command line in
     (subf (wallTimeMs ()) start, status)
 
-let sysRunCommandWithTimingTimeout : Option Float -> [String] -> String -> String -> (Float, ExecResult) =
+let sysRunCommandWithTimingTimeout
+  : Option Float -> [String] -> String -> String -> (Float, ExecResult) =
   lam limit. lam words. lam input. lam folder.
     let scratch = sysTempDirMake () in
     let file = sysJoinPath scratch in
     writeFile (file "in") input;
-    match sysRunCommandWithTimingTimeoutFileIO limit words (file "in") (file "out") (file "err") folder
+    match sysRunCommandWithTimingTimeoutFileIO limit words (file "in") (file "out")
+      (file "err") folder
     with (time, status) in
-    let outcome = {stdout = readFile (file "out"), stderr = readFile (file "err"), returncode = status} in
+    let outcome =
+      {stdout = readFile (file "out"), stderr = readFile (file "err"), returncode = status}
+    in
     sysDeleteDir scratch;
     (time, outcome)
 
@@ -72,7 +79,8 @@ let sysRunCommand : [String] -> String -> String -> ExecResult =
   lam words. lam input. lam folder. (sysRunCommandWithTiming words input folder).1
 
 let _firstLine = lam words.
-  match sysRunCommand words "" "." with {returncode = 0, stdout = line ++ "\n"} then Some line else None ()
+  match sysRunCommand words "" "." with {returncode = 0, stdout = line ++ "\n"} then Some line
+  else None ()
 
 let sysGetCwd : () -> String = lam. optionGetOr "." (_firstLine ["pwd"])
 let sysGetEnv : String -> Option String = lam name. _firstLine ["printenv", "--", _quoted name]
@@ -93,5 +101,6 @@ utest sysMoveFile awkward (sysJoinPath folder "b") with 0 in
 utest sysRunCommand ["cat", "-", "b;", "echo oops >&2; exit 3"] "some " folder
 with {stdout = "some text", stderr = "oops\n", returncode = 3} in
 utest (sysDeleteDir folder, sysFileExists folder) with (0, false) in
-utest (sysCommandExists "sh", sysCommandExists "no such", sysGetEnv "NO_SUCH") with (true, false, None ()) in
+utest (sysCommandExists "sh", sysCommandExists "no such", sysGetEnv "NO_SUCH")
+with (true, false, None ()) in
 ()

@@ -1,5 +1,5 @@
--- The trees under `map.mc`: weight-balanced, with Hirai and Yamamoto's parameters (2011). Operations
--- on two trees split and join, after Adams (1993).
+-- The trees under `map.mc`: weight-balanced, with Hirai and Yamamoto's parameters (2011).
+-- Operations on two trees split and join, after Adams (1993).
 include "option.mc"
 
 type WeightBalanced k v
@@ -15,7 +15,8 @@ let _node = lam left. lam key. lam value. lam right.
   WbNode {size = size, key = key, value = value, left = left, right = right}
 
 let _outweighs = lam a. lam b. gti (addi (wbSize a) 1) (muli 3 (addi (wbSize b) 1))
-let _needsOneTurn = lam inner. lam outer. lti (addi (wbSize inner) 1) (muli 2 (addi (wbSize outer) 1))
+let _needsOneTurn = lam inner. lam outer.
+  lti (addi (wbSize inner) 1) (muli 2 (addi (wbSize outer) 1))
 
 let _turned = lam left. lam key. lam value. lam right.
   if gti (wbSize right) (wbSize left) then
@@ -164,9 +165,16 @@ recursive let isSound = lam tree.
     ]
   else true
 in
-let grown = foldl (lam tree. lam key. wbInsert subi addi key key tree) (WbTip ()) (create 2000 (lam i. i)) in
-let shrunk = foldl (lam tree. lam key. wbRemove subi key tree) grown (create 1500 (lam i. modi (muli i 7) 2000)) in
-let thinned = wbMapOption (lam key. lam. if lti (modi key 900) 40 then Some key else None ()) grown in
+let grown =
+  foldl (lam tree. lam key. wbInsert subi addi key key tree) (WbTip ()) (create 2000 (lam i. i))
+in
+let shrunk =
+  foldl (lam tree. lam key. wbRemove subi key tree) grown
+    (create 1500 (lam i. modi (muli i 7) 2000))
+in
+let thinned =
+  wbMapOption (lam key. lam. if lti (modi key 900) 40 then Some key else None ()) grown
+in
 utest map isSound [grown, shrunk, thinned] with [true, true, true] in
 utest map wbSize [grown, shrunk, thinned] with [2000, 500, 120] in
 ()

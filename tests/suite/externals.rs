@@ -57,7 +57,7 @@ fn faults_name_their_place() {
     for (program, fields, complaints) in [
         ("external f : Int -> Int\nmexpr\nmap f [1]", successor, ["main.mc:3:5", "applied"]),
         ("external f : Int\nexternal f : Int", successor, ["main.mc:2:10", "twice"]),
-        (call, r#"expr = "succ", ty = "string -> int""#, ["main.mc:1:10", "`Int` cannot be"]),
+        (call, r#"expr = "succ", ty = "string -> int""#, ["main.mc:1:16", "`Int` cannot be"]),
         (call, r#"expr = "succ", ty = "int ->""#, ["main.ext-ocaml.mc:3:2", "not an OCaml type"]),
         (call, r#"expr = "sukc", ty = "int -> int""#, ["main.ext-ocaml.mc:3:2", "sukc"]),
         (call, r#"expr = "(succ", ty = "int -> int""#, ["main.ext-ocaml.mc:3:2", "Syntax"]),
@@ -85,8 +85,9 @@ fn a_tensor_of_the_wrong_kind_is_a_run_time_error() {
     bound(program, fields).braidc(&["run", "main.mc"]).outcome().assert_fails(1, "main.mc:3:7");
 }
 
-/// Findlib is given a path with everything on it but Zarith.
-const HIDE_ZARITH: &str = r#"mkdir -p packages; lib=$(ocamlfind printconf stdlib)
+/// Gives findlib a path with only the package that it insists on.
+const HIDE_ZARITH: &str = r#"mkdir -p packages/threads; touch packages/threads/META
+    lib=$(ocamlfind printconf stdlib)
     printf 'path="%s"\nstdlib="%s"\n' "$PWD/packages" "$lib" > findlib.conf
     export OCAMLFIND_CONF=$PWD/findlib.conf OCAMLPATH="#;
 
@@ -117,4 +118,10 @@ fn utests_are_pruned_exactly_while_their_package_is_missing() {
     assert!(test(HIDE_ZARITH, "--debug-prune-utests").stderr.contains("factorial.mc:15:1: pruned"));
     test(HIDE_ZARITH, "--disable-prune-utests").assert_fails(1, "`zarith`");
     assert!(test("", "").success().contains("utests: 2 passed\n"));
+}
+
+#[test]
+fn the_librarys_externals_need_no_package() {
+    let listing = Folder::new().braidc(&["externals"]).outcome().success();
+    assert!(listing.contains("externalExp\n") && !listing.contains("needs"), "{listing}");
 }

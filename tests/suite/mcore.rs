@@ -63,7 +63,7 @@ fn faults_name_their_place() {
         ("mexpr\nmatch argv with [] then () else never", "main.mc:2:33"),
         ("mexpr\nprint \"open", "main.mc:2:7"),
         ("include \"absent.mc\"\nmexpr ()", "main.mc:1:9"),
-        ("mexpr\nbootParserParseMExprString (false,) [] \"1\"; ()", "not supported yet"),
+        ("mexpr\nexit (bootParserGetId (bootParserParseMLangString \"\"))", "not supported yet"),
     ] {
         run(program).assert_fails(1, complaint);
     }
@@ -92,7 +92,7 @@ fn a_failed_utest_shows_both_values() {
     folder.write("main.mc", "utest 1 with 1\nutest (1, [2.5]) with (1, [3.5])");
     let outcome = folder.braidc(&["test", "main.mc"]).outcome();
     assert_eq!(outcome.status, Some(1));
-    for part in ["main.mc:2:", "2.5", "3.5", "1 passed, 1 failed"] {
+    for part in ["main.mc 2:0", "2.5", "3.5", "1 passed, 1 failed"] {
         assert!(outcome.stdout.contains(part), "{outcome:?}");
     }
     folder.braidc(&["run", "main.mc"]).outcome().success();

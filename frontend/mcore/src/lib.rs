@@ -66,6 +66,13 @@ pub struct Missing {
     pub obstacle: String,
 }
 
+/// The text of each embedded file that declares externals for programs to use.
+pub fn library_with_externals() -> impl Iterator<Item = &'static [u8]> {
+    let files = includes::LIBRARY.get_dir("ext").into_iter().flat_map(|folder| folder.files());
+    let is_map = |path: &Path| path.to_string_lossy().ends_with(maps::EXTENSION);
+    files.filter(move |file| !is_map(file.path())).map(|file| file.contents())
+}
+
 /// `path` is where `root` was read from.
 pub fn check(
     path: &Path,

@@ -11,7 +11,7 @@ let intrinsicsMap = [
   entry "ceilfi" "float -> int" "fun x -> truncate (ceil x)",
   entry "roundfi" "float -> int" "fun x -> truncate (Float.round x)",
   entry "float2string" "float -> string" "fun x -> if x = x then string_of_float x else \"nan\"",
-  entry "_showInt" "int -> string" "string_of_int",
+  entry "_digits" "int -> string" "string_of_int",
   entry "_parseFloat" "string -> bool * float"
     "fun text -> match float_of_string_opt text with Some x -> (true, x) | None -> (false, 0.)",
 
@@ -20,21 +20,24 @@ let intrinsicsMap = [
   entry "printError" "string -> unit" "fun text -> try prerr_string text with Sys_error _ -> ()",
   entry "flushStderr" "unit -> unit" "fun () -> try flush stderr with Sys_error _ -> ()",
   entry "dprint" "'a -> unit" "fun value -> br_writing print_string (br_dump (Obj.repr value))",
-  entry "readLine" "unit -> string" "fun () -> try read_line () with End_of_file | Sys_error _ -> \"\"",
+  entry "readLine" "unit -> string"
+    "fun () -> try read_line () with End_of_file | Sys_error _ -> \"\"",
   entry "exit" "int -> 'a" "fun status -> br_writing flush stdout; exit status",
   entry "_stopped" "'a -> 'b" "fun _ -> raise_notrace Exit",
   entry "_arguments" "unit -> string array" "fun () -> Sys.argv",
   entry "command" "string -> int" "fun line -> br_writing flush stdout; Sys.command line",
   entry "fileExists" "string -> bool" "Sys.file_exists",
   entry "_readFile" "string -> bool * string" "br_attempt br_read_file",
-  entry "_writeFile" "string -> string -> bool * string" "fun path -> br_attempt (br_write_file path)",
+  entry "_writeFile" "string -> string -> bool * string"
+    "fun path -> br_attempt (br_write_file path)",
   entry "_deleteFile" "string -> bool * string"
     "br_attempt (fun path -> if Sys.file_exists path then Sys.remove path; \"\")",
   entry "_recordCounts" "int -> int -> unit" "br_record_counts",
   entry "wallTimeMs" "unit -> float" "br_wall_time",
   entry "sleepMs" "int -> unit" "br_sleep",
   entry "randSetSeed" "int -> unit" "fun seed -> br_random := lazy (Random.State.make [| seed |])",
-  entry "_randomBelow" "int -> int" "fun bound -> Random.State.full_int (Lazy.force !br_random) bound",
+  entry "_randomBelow" "int -> int"
+    "fun bound -> Random.State.full_int (Lazy.force !br_random) bound",
 
   entry "_newInts" "int -> 'a" "br_zeros Bigarray.int 0",
   entry "_loadInt" "'a -> int -> int" "fun (a : br_ints) i -> Bigarray.Array1.unsafe_get a i",

@@ -1,7 +1,7 @@
 -- The operations on numbers and sequences that can fail.
 
 let _slowDivisionByZero : Here -> Int -> () = lam here. lam dividend.
-  _slowFail here ["division of ", _showInt dividend, " by zero"]
+  _slowFail here ["division of ", _slowShowInt dividend, " by zero"]
 
 let divi = lam here. lam a. lam b.
   if eqi b 0 then _stopped (_slowDivisionByZero here a) else _quotient a b
@@ -11,13 +11,13 @@ let modi = lam here. lam a. lam b.
 
 let _slowOutOfBounds : Here -> Int -> Int -> () = lam here. lam index. lam size.
   _slowFail here
-    ["index ", _showInt index, " is out of bounds for a sequence of length ", _showInt size]
+    ["index ", _slowShowInt index, " is out of bounds for a sequence of length ", _slowShowInt size]
 
 let _outOfBounds : all a. Here -> Int -> Int -> a = lam here. lam index. lam size.
   _stopped (_slowOutOfBounds here index size)
 
 let _slowNegative : all a. Here -> Int -> a = lam here. lam count.
-  _slowFail here ["a length cannot be ", _showInt count]
+  _slowFail here ["a length cannot be ", _slowShowInt count]
 
 let create : all a. Here -> Int -> (Int -> a) -> [a] = lam here. lam count. lam element.
   if lti count 0 then _slowNegative here count else _made false count element

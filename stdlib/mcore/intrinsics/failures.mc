@@ -5,7 +5,8 @@ external printError ! : String -> ()
 external flushStdout ! : () -> ()
 external flushStderr ! : () -> ()
 external exit ! : all a. Int -> a
-external _showInt : Int -> String
+external _digits : Int -> String
+let _slowShowInt = lam n. _digits n
 
 -- Goes around a call that stops the program, so that no register is saved for after it.
 external _stopped ! : all a. () -> a
@@ -13,10 +14,14 @@ external _stopped ! : all a. () -> a
 -- A row of the table: a file's name, a line and a column.
 type Here = Int
 
-let _join : all a. [[a]] -> [a] = lam parts. foldl concat [] parts
+let _slowJoin : all a. [[a]] -> [a] = lam parts. foldl concat [] parts
 
-let _joinWith : String -> [String] -> String = lam separator. lam parts.
-  _join (mapi (lam i. lam part. if eqi i 0 then part else concat separator part) parts)
+let _slowJoinWith : String -> [String] -> String = lam separator. lam parts.
+  _slowJoin (mapi (lam i. lam part. if eqi i 0 then part else _slowJoin [separator, part]) parts)
+
+let _slowList : String -> String -> Int -> (Int -> String) -> String -> String =
+  lam open. lam separator. lam count. lam item. lam close.
+    _slowJoin [open, _slowJoinWith separator (_made false count item), close]
 
 -- A row of the table: a length, and then code points.
 let _slowText : Int -> String = lam row.
@@ -24,15 +29,14 @@ let _slowText : Int -> String = lam row.
 
 let _slowStop : all a. [String] -> a = lam message.
   flushStdout ();
-  iter printError message;
-  printError "\n";
+  printError (_slowJoin [_slowJoin message, "\n"]);
   exit 1
 
 let error : all a. String -> a = lam message. _slowStop ["ERROR: ", message]
 
 let _slowFail : all a. Here -> [String] -> a = lam here. lam message.
-  let number = lam at. _showInt (_table (addi here at)) in
-  _slowStop [_slowText (_table here), ":", number 1, ":", number 2, ": error: ", _join message]
+  let number = lam at. _slowShowInt (_table (addi here at)) in
+  _slowStop [_slowText (_table here), ":", number 1, ":", number 2, ": error: ", _slowJoin message]
 
 let _slowNever : Here -> () = lam here.
   _slowFail here ["no case matches the value, or `never` is reached"]

@@ -131,12 +131,14 @@ recursive
       else joined a b
 end
 
-let concat : all a. [a] -> [a] -> [a] = lam a. lam b.
+let _slowAppend : all a. [a] -> [a] -> [a] = lam a. lam b.
   let list = if isList a then true else isList b in
   if list then _slowConcat a b list
   else if null a then b
   else if null b then a
   else _slowConcat a b list
+
+let concat : all a. [a] -> [a] -> [a] = lam a. lam b. _slowAppend a b
 
 let _slowSnoc : all a. [a] -> a -> [a] = lam s. lam x.
   if null s then
@@ -200,7 +202,8 @@ recursive
       else if gti from 0 then _part (_flat s) from count
       else if eqi inRight 0 then left
       else if (if gti inRight 0 then _isFlat right else false) then
-        Join {length = count, list = false, mutableLeft = left, mutableRight = _part right 0 inRight}
+        Join {length = count, list = false, mutableLeft = left,
+          mutableRight = _part right 0 inRight}
       else _part (_flat s) from count
 end
 

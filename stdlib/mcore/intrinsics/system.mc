@@ -26,7 +26,7 @@ let deleteFile = lam here. lam path. _orFail here (_deleteFile path); ()
 
 let randIntU = lam here. lam low. lam high.
   if gti (subi high low) 0 then addi low (_randomBelow (subi high low))
-  else _slowFail here ["cannot draw from ", _showInt low, " up to ", _showInt high]
+  else _slowFail here ["cannot draw from ", _slowShowInt low, " up to ", _slowShowInt high]
 
 type Symbol
 

@@ -34,18 +34,18 @@ let _write : all a. Tensor[a] -> Int -> a -> () = lam t. lam i. lam x.
 let tensorShape : all a. Tensor[a] -> [Int] = lam t. _ofElements (_grid t).shape
 let tensorRank : all a. Tensor[a] -> Int = lam t. _size (_grid t).shape
 
-let _showIndex = lam index. _join ["[", _joinWith ", " (map _showInt index), "]"]
+let _slowShowIndex = lam index. _slowJoin ["[", _slowJoinWith ", " (map _slowShowInt index), "]"]
 
 let _slowMisfit : all a. all b. Here -> String -> [Int] -> Tensor[a] -> b =
   lam here. lam what. lam index. lam t.
-    let shape = _showIndex (tensorShape t) in
-    _slowFail here [what, " ", _showIndex index, " does not fit a tensor of shape ", shape]
+    let shape = _slowShowIndex (tensorShape t) in
+    _slowFail here [what, " ", _slowShowIndex index, " does not fit a tensor of shape ", shape]
 
 let _slowCountOf : Here -> [Int] -> Int = lam here. lam shape.
   let estimate = foldl (lam size. lam extent. mulf size (int2float extent)) 1. shape in
   let isNegative = foldl (lam any. lam extent. if any then true else lti extent 0) false shape in
   if (if isNegative then true else gtf estimate 1e15) then
-    _slowFail here ["a tensor cannot have the shape ", _showIndex shape]
+    _slowFail here ["a tensor cannot have the shape ", _slowShowIndex shape]
   else foldl muli 1 shape
 
 let _slowNew : all a. Here -> Int -> [Int] -> Tensor[a] = lam here. lam kind. lam shape.
@@ -86,11 +86,11 @@ let tensorCreateUninitFloat : Here -> [Int] -> Tensor[Float] =
 
 let _slowBadIndex : all a. Here -> Tensor[a] -> Int -> Int -> () =
   lam here. lam t. lam axis. lam i.
-    _slowMisfit here (_join ["on axis ", _showInt axis, ", the index"]) [i] t
+    _slowMisfit here (_slowJoin ["on axis ", _slowShowInt axis, ", the index"]) [i] t
 
 let _slowBadRank : all a. Here -> Tensor[a] -> Int -> () = lam here. lam t. lam count.
   _slowFail here
-    ["a tensor of rank ", _showInt (tensorRank t), " is given ", _showInt count, " indices"]
+    ["a tensor of rank ", _slowShowInt (tensorRank t), " is given ", _slowShowInt count, " indices"]
 
 -- The place of an index among all those of its length. A literal index is never built.
 let _linear : all a. Here -> Tensor[a] -> [Int] -> Int = lam here. lam t. lam index.
@@ -185,18 +185,20 @@ let tensorEq : all a. all b. (a -> b -> Bool) -> Tensor[a] -> Tensor[b] -> Bool 
     else false
 
 let tensor2string : all a. (a -> String) -> Tensor[a] -> String = lam show. lam t.
-  recursive let indented = lam indent. lam t.
-    switch tensorShape t
-    case [] then show (_read t 0)
-    case [count] then
-      _join ["[", _joinWith ", " (_made false count (lam i. show (_read t i))), "]"]
-    case [count] ++ _ then
-      let inner = snoc indent '\t' in
-      let rows = _made false count (lam i. concat inner (indented inner (_row t i))) in
-      _join ["[\n", _joinWith ",\n" rows, "\n", indent, "]"]
-    end
+  let shape = (_grid t).shape in
+  -- Of the part that is the `number`th of its depth.
+  recursive let indented = lam indent. lam axis. lam number.
+    if eqi axis (_size shape) then show (_read t number)
+    else
+      let count = _index shape axis in
+      let inner = _slowJoin [indent, "\t"] in
+      let part = lam i. indented inner (addi axis 1) (addi (muli number count) i) in
+      if eqi (addi axis 1) (_size shape) then _slowList "[" ", " count part "]"
+      else
+        let row = lam i. _slowJoin [inner, part i] in
+        _slowList "[\n" ",\n" count row (_slowJoin ["\n", indent, "]"])
   in
-  indented "" t
+  indented "" 0 0
 
 -- A tensor's parts for foreign code, and back. A rank of -1 allows any.
 let _toBigarray = lam here. lam ofFloats. lam rank. lam t.
@@ -206,7 +208,8 @@ let _toBigarray = lam here. lam ofFloats. lam rank. lam t.
     _slowFail here ["this external shares a tensor's memory, so it needs one made by ", maker]
   else if (if eqi rank -1 then false else neqi rank (tensorRank t)) then
     _slowFail here
-      ["this external needs a tensor of rank ", _showInt rank, ", not ", _showInt (tensorRank t)]
+      ["this external needs a tensor of rank ", _slowShowInt rank, ", not ", _slowShowInt
+        (tensorRank t)]
   else (grid.storage, grid.offset, grid.shape)
 
 let _ofBigarray = lam ofFloats. lam storage. lam shape.

@@ -62,25 +62,23 @@ let _showChar = lam c.
 recursive
   let _slowShow : Int -> Arguments -> Value -> String = lam ty. lam arguments. lam value.
     let showElement = _slowShow (_entry ty 1) arguments in
-    let fields = lam label.
-      _joinWith ", " (_made false (_entry ty 1) (lam i.
-        let field = _slowShow (_entry ty (addi 3 (muli 2 i))) arguments (_fieldOf value i) in
-        concat (label (_entry ty (addi 2 (muli 2 i)))) field))
-    in
+    let field = lam i. _slowShow (_entry ty (addi 3 (muli 2 i))) arguments (_fieldOf value i) in
+    let labelled = lam i. _slowJoin [_slowText (_entry ty (addi 2 (muli 2 i))), " = ", field i] in
+    let element = lam i. showElement (_slowElement (unsafeCoerce value) i) in
     switch _table ty
-    case 0 then _showInt (unsafeCoerce value)
+    case 0 then _slowShowInt (unsafeCoerce value)
     case 1 then float2string (unsafeCoerce value)
     case 2 then if unsafeCoerce value then "true" else "false"
     case 3 then _showChar (unsafeCoerce value)
-    case 4 then _join ["[", _joinWith "," (map showElement (unsafeCoerce value)), "]"]
+    case 4 then _slowList "[" "," (length (unsafeCoerce value)) element "]"
     case 5 then tensor2string showElement (unsafeCoerce value)
-    case 6 then if eqi (_entry ty 1) 0 then "{}" else _join ["(", fields (lam. ""), ")"]
-    case 7 then _join ["{", fields (lam label. concat (_slowText label) " = "), "}"]
+    case 6 then if eqi (_entry ty 1) 0 then "{}" else _slowList "(" ", " (_entry ty 1) field ")"
+    case 7 then _slowList "{" ", " (_entry ty 1) labelled "}"
     case 8 then
       let constructor = _constructorOf ty value in
       let inner = Listed (addi ty 2, arguments) in
       let payload = _slowShow (_entry constructor 1) inner (_payloadOf constructor value) in
-      _join [_slowText (_table constructor), " ", payload]
+      _slowJoin [_slowText (_table constructor), " ", payload]
     case 9 then
       match arguments with Listed (first, outer) in
       _slowShow (_entry first (_entry ty 1)) outer value
@@ -104,23 +102,26 @@ let _slowUtestElse : Int -> Bool -> Value -> Value -> (Value -> Value -> String)
     _recordCounts (deref _passes) (deref _failures);
     if passed then print "."
     else
-      let place = lam at. _join [_showInt (_entry test at), ":", _showInt (_entry test (addi at 1))] in
+      let place = lam at.
+        _slowJoin [_slowShowInt (_entry test at), ":", _slowShowInt (_entry test (addi at 1))]
+      in
       let using_ = _slowText (_entry test 7) in
-      iter print [
+      print (_slowJoin [
         "\n ** Unit test FAILED: <", _slowText (_table test), " ", place 1, "-", place 3, "> **\n",
         explain a b, "\n", if null using_ then "" else "    Using: ", using_, "\n"
-      ]
+      ])
 
 let _slowUtest = lam test. lam passed. lam a. lam b.
   _slowUtestElse test passed a b (lam a. lam b.
     let show = lam at. _slowShow (_entry test at) (Closed ()) in
-    _join ["    LHS: ", show 5 a, "\n    RHS: ", show 6 b])
+    _slowJoin ["    LHS: ", show 5 a, "\n    RHS: ", show 6 b])
 
 let _slowUtestFinish = lam.
   if eqi (deref _failures) 0 then ()
   else
-    iter print [
-      "ERROR! ", _showInt (deref _passes), " successful tests and ", _showInt (deref _failures),
+    print (_slowJoin [
+      "ERROR! ", _slowShowInt (deref _passes), " successful tests and ", _slowShowInt
+        (deref _failures),
       " failed tests.\n"
-    ];
+    ]);
     exit 1

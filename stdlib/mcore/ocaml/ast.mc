@@ -23,7 +23,9 @@ let tyunknown_ = otyopaque_
 let otyparam_ = lam name : String. otyopaque_
 let tyvar_ = otyparam_
 let otyvarext_ = lam name : String. lam arguments : [String].
-  let holes = if null arguments then "" else join ["(", strJoin ", " (map (lam. "_") arguments), ") "] in
+  let holes =
+    if null arguments then "" else join ["(", strJoin ", " (map (lam. "_") arguments), ") "]
+  in
   join ["<", holes, name, ">"]
 
 let otylist_ = lam element. join ["(", element, ") list"]

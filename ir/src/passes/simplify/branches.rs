@@ -22,7 +22,8 @@ impl Simplifier<'_> {
         // A branch over objects or with effects will stay a jump, which sets constants for free.
         let mut stmts = branch.then.stmts.iter().chain(&branch.otherwise.stmts);
         let stays = results.iter().any(|&result| self.ty(result.into()) == Type::Any)
-            || results.len() > 1 && stmts.any(|it| self.builder.effect(&it.op) == Effect::Effectful);
+            || results.len() > 1
+                && stmts.any(|it| self.builder.effect(&it.op) == Effect::Effectful);
         let mut kept = Vec::new();
         for (at, &result) in results.iter().enumerate() {
             let (a, b) = (branch.then.results[at], branch.otherwise.results[at]);
