@@ -21,6 +21,15 @@ let br_deepen_stack () =
     end
   end
 
+external br_exit_at_once : int -> 'a = "caml_sys_exit"
+
+(* After a stack overflow OCaml 4.13 forgets its latest allocations, so the collector must not run. *)
+let br_overflowed () =
+  (try flush stdout with Sys_error _ -> ());
+  prerr_string br_program_name;
+  prerr_endline ": error: calls are nested too deeply for the stack";
+  br_exit_at_once 1
+
 let br_blamed = ref (-1)
 
 (* Each blame is the position of a foreign call, and what to say if it raises an exception. *)
@@ -28,8 +37,7 @@ let br_command blames main =
   Gc.set { (Gc.get ()) with minor_heap_size = 1 lsl 20; space_overhead = 120 };
   match main () with
   | () -> ( try flush stdout with Sys_error problem -> br_cannot_write problem)
-  | exception Stack_overflow -> br_stop 1 br_program_name
-    "calls are nested too deeply for the stack"
+  | exception Stack_overflow -> br_overflowed ()
   | exception Out_of_memory -> br_stop 1 br_program_name "there is no memory left"
   | exception raised when !br_blamed >= 0 ->
     let position, message = List.nth blames !br_blamed in

@@ -122,9 +122,11 @@ impl Binding {
             (declared.pad_using(1, |_| "()".to_owned()).join(" "), passed.collect::<String>());
         let (boxing, result) =
             (if is_boxed(&self.result) { "br_box " } else { "" }, self.result.annotation());
+        // Miking's maps write `int` for a private abbreviation of it.
+        let bound = if is_boxed(&self.result) { ":" } else { ":>" };
         let expr = &self.implementation.expr;
         let code = format!(
-            "let {name}_value = ({expr})\nlet[@inline] {name} {declared} = {boxing}({name}_value{passed} : {result})"
+            "let {name}_value = ({expr})\nlet[@inline] {name} {declared} = {boxing}({name}_value{passed} {bound} {result})"
         );
         attributed(&code, self.implementation.origin)
     }

@@ -18,7 +18,8 @@ const WAY_OUT: &str =
 const LARGEST_OPTIMISED: usize = 300_000;
 /// Bytes of code times the percentage of garbage that ocamlopt may keep.
 const COMPILER_SLACK: usize = 2_000_000_000;
-const COMPILER_STACK: u64 = 4 << 30;
+/// A program that is then run inherits it, so it is what the runtime would ask for.
+const COMPILER_STACK: u64 = 1 << 30;
 
 fn ocamlopt() -> Result<Command> {
     let ocamlfind = which::which("ocamlfind")

@@ -125,3 +125,15 @@ fn the_librarys_externals_need_no_package() {
     let listing = Folder::new().braidc(&["externals"]).outcome().success();
     assert!(listing.contains("externalExp\n") && !listing.contains("needs"), "{listing}");
 }
+
+#[test]
+fn a_private_int_may_be_declared_an_int() {
+    let folder = bound(
+        "external f : Int -> Int utest f 1 with 2",
+        r#"expr = "Id.next", ty = "int -> int", sources = ["id.ml"]"#,
+    );
+    let id = "include (struct type t = int let next = succ end
+        : sig type t = private int val next : int -> t end)";
+    folder.write("id.ml", id);
+    folder.braidc(&["test", "main.mc"]).outcome().success();
+}

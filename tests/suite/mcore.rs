@@ -113,3 +113,31 @@ fn without_ocaml_it_says_what_to_install() {
     folder.write("main.mc", "mexpr ()");
     folder.braidc(&["run", "main.mc"]).env("PATH", "").outcome().assert_fails(1, "ocaml-findlib");
 }
+
+#[test]
+fn endless_recursion_ends_in_a_message() {
+    run("let cell = ref [] recursive let f = lam n. addi 1 (f (addi n 1)) end mexpr exit (f 0); modref cell argv")
+        .assert_fails(1, "nested too deeply");
+}
+
+#[test]
+fn a_type_too_large_to_walk_is_refused() {
+    let program = format!(
+        "mexpr let f = lam x. (x, x) in {} dprint (f 1)",
+        "let f = lam x. f (f x) in ".repeat(8)
+    );
+    run(&program).assert_fails(1, "more than 1000000 parts");
+}
+
+#[test]
+fn long_literals_keep_their_values() {
+    let listed = |show: fn(u32) -> String| (0..50_000).map(show).collect::<Vec<_>>().join(",");
+    let program = format!(
+        "mexpr let trues = foldl (lam n. lam truth. if truth then addi n 1 else n) 0 [{}] in
+         print (float2string (addf (int2float (foldl addi trues [{}])) (foldl addf 0. [{}])))",
+        listed(|at| (at % 2 == 0).to_string()),
+        listed(|at| at.to_string()),
+        listed(|at| format!("{at}.5")),
+    );
+    assert_eq!(run(&program).success(), "2500000000.");
+}

@@ -35,8 +35,19 @@ pub enum Node {
 pub enum Mismatch {
     Differ,
     Infinite,
+    TooLarge,
     Escapes(Ustr),
     NoField(Label),
+}
+
+/// In parts, written out. A few lines of program can have a type too large ever to walk.
+pub const LARGEST_TYPE: usize = 1_000_000;
+
+#[derive(Default)]
+struct Walk {
+    /// The parameters of the `all`s around this part.
+    bound: Vec<Ty>,
+    parts: usize,
 }
 
 #[derive(Default)]
@@ -147,7 +158,7 @@ impl Types {
         for &ty in types {
             for open in self.free_in(ty, level) {
                 if let Node::Unsolved(_, Some(_)) = self.nodes[open] {
-                    _ = self.lower(open, None, level, &mut Vec::new());
+                    _ = self.lower(open, None, level, &mut Walk::default());
                 }
             }
         }
@@ -191,26 +202,28 @@ impl Types {
         ty: Ty,
         owner: Option<Ty>,
         level: Level,
-        bound: &mut Vec<Ty>,
+        walk: &mut Walk,
     ) -> Result<(), Mismatch> {
         let ty = self.find(ty);
-        let before = bound.len();
+        let before = walk.bound.len();
+        walk.parts += 1;
         match &mut self.nodes[ty] {
+            _ if walk.parts > LARGEST_TYPE => return Err(Mismatch::TooLarge),
             _ if Some(ty) == owner => return Err(Mismatch::Infinite),
-            Node::Param(name, own) if *own > level && !bound.contains(&ty) => {
+            Node::Param(name, own) if *own > level && !walk.bound.contains(&ty) => {
                 return Err(Mismatch::Escapes(*name));
             }
             Node::Unsolved(own, _) => *own = level.min(*own),
-            Node::All(param, _) => bound.push(*param),
+            Node::All(param, _) => walk.bound.push(*param),
             _ => {}
         }
         let mut outcome = Ok(());
         Types::for_parts(&self.nodes[ty].clone(), |part| {
             if outcome.is_ok() {
-                outcome = self.lower(part, owner, level, bound);
+                outcome = self.lower(part, owner, level, walk);
             }
         });
-        bound.truncate(before);
+        walk.bound.truncate(before);
         outcome
     }
 
@@ -265,9 +278,9 @@ impl Types {
         fields: Option<Fields>,
         solution: Ty,
     ) -> Result<(), Mismatch> {
-        self.lower(solution, Some(unsolved), level, &mut Vec::new())?;
+        self.lower(solution, Some(unsolved), level, &mut Walk::default())?;
         for &(label, wanted) in fields.iter().flat_map(|fields| fields.iter()) {
-            self.lower(wanted, Some(solution), Level::MAX, &mut Vec::new())?;
+            self.lower(wanted, Some(solution), Level::MAX, &mut Walk::default())?;
             let found = self.field(solution, label)?;
             self.unify(wanted, found)?;
         }

@@ -15,7 +15,7 @@ use crate::program::{Declarations, Program};
 use crate::syntax::{
     Binder, Binding, ConId, Decl, Expr, Form, Label, Literal, TypeId, Utest, VarId,
 };
-use crate::types::{Level, Mismatch, Node, Ty, Types, sorted};
+use crate::types::{LARGEST_TYPE, Level, Mismatch, Node, Ty, Types, sorted};
 
 type Checked<T = ()> = Result<T, Diagnostic>;
 
@@ -135,6 +135,10 @@ impl Checker<'_> {
 
     fn expect(&mut self, found: Ty, wanted: Ty, span: Span) -> Checked {
         let Err(mismatch) = self.typing.types.unify(found, wanted) else { return Ok(()) };
+        if let Mismatch::TooLarge = mismatch {
+            let message = format!("the type here has more than {LARGEST_TYPE} parts");
+            return Err(Diagnostic::new(span, message));
+        }
         let (found_text, wanted_text) = (self.show(found), self.show(wanted));
         let help = match (mismatch, self.typing.types.node(found), self.typing.types.node(wanted)) {
             (Mismatch::Infinite, ..) => Some("one would have to contain the other".to_owned()),

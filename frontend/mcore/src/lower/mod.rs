@@ -11,10 +11,10 @@ mod patterns;
 mod table;
 
 use braidc_ir::{
-    Atom, Block, Build, Builder, FunctionId, GlobalId, Object, Prim, TextId, Type, VarInfo,
+    Atom, Block, Build, Builder, Effect, FunctionId, GlobalId, Object, Prim, TextId, Type, VarInfo,
 };
 use braidc_source::{Diagnostics, Sources, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::bindings::Bindings;
 use crate::check::Typing;
@@ -23,6 +23,8 @@ use crate::syntax::{Binder, Binding, ConId, Decl, Expr, Form, Literal, TypeId, U
 use crate::types::{Node, Ty};
 use data::Layout;
 use table::Table;
+
+const LONGEST_SPELLED_OUT: usize = 64;
 
 /// What a variable stands for.
 #[derive(Clone)]
@@ -102,7 +104,8 @@ impl<'a> Lowering<'a> {
         };
         let (prelude, own): (Vec<&Decl>, Vec<&Decl>) = program.decls.iter().partition(in_prelude);
         let mut main = self.block(&[], |this, _| {
-            own.into_iter().for_each(|decl| this.top_level(decl));
+            let shared = shared_with_functions(&own);
+            own.into_iter().for_each(|decl| this.top_level(decl, &shared));
             let result = this.expr(&program.result);
             finish(this, result)
         });
@@ -120,9 +123,13 @@ impl<'a> Lowering<'a> {
         main
     }
 
-    fn top_level(&mut self, decl: &'a Decl) {
-        if let Decl::Utest(test) = decl {
-            return self.utest(test);
+    fn top_level(&mut self, decl: &'a Decl, shared: &FxHashSet<VarId>) {
+        match decl {
+            Decl::Utest(test) => return self.utest(test),
+            Decl::Let(it) if is_computed(&it.value) && !shared.contains(&it.binder.var) => {
+                return self.local_value(it);
+            }
+            _ => {}
         }
         for binding in self.values_among(decl) {
             if let Value::Global(global) = self.value_of(binding.binder.var)
@@ -229,6 +236,14 @@ impl<'a> Lowering<'a> {
                 self.prelude("_never", &[position])
             }
             Form::Seq(items) if items.is_empty() => self.prelude("_empty", &[]),
+            Form::Seq(items)
+                if items.len() > LONGEST_SPELLED_OUT
+                    && items
+                        .iter()
+                        .all(|it| matches!(it.form, Form::Literal(_) | Form::Float(_))) =>
+            {
+                self.table_of(items)
+            }
             Form::Seq(items) => {
                 let items: Vec<Atom> = items.iter().map(|item| self.any(item)).collect();
                 let elements = self.typed_prim(Prim::Array, &items, Type::array(Type::Any));
@@ -250,6 +265,18 @@ impl<'a> Lowering<'a> {
                 self.expr(result)
             }
         }
+    }
+
+    /// A sequence of scalar constants, as data and a loop.
+    fn table_of(&mut self, items: &'a [Expr]) -> Atom {
+        let constants = self.all(items);
+        let ty = Type::array(self.ty(constants[0]));
+        let table = self.typed_prim(Prim::Array, &constants, ty);
+        let element = self.lambda_with(Effect::Effectful, &[Type::INT], |this, index| {
+            let element = this.prim(Prim::Index, &[table, index[0]]);
+            vec![this.boxed(element)]
+        });
+        self.prelude("_made", &[Atom::Bool(false), Atom::Int(items.len() as i64), element])
     }
 
     fn text(&mut self, text: &str) -> Atom {
@@ -291,6 +318,21 @@ impl<'a> Lowering<'a> {
     fn position(&mut self, span: Span) -> Atom {
         self.table.position(self.sources, span)
     }
+}
+
+fn is_computed(value: &Expr) -> bool {
+    value.arity() == 0 && value.var().is_none()
+}
+
+/// The variables that top-level functions and aliases mention. Only those need be globals.
+fn shared_with_functions(decls: &[&Decl]) -> FxHashSet<VarId> {
+    let mut shared = FxHashSet::default();
+    for binding in decls.iter().flat_map(|decl| decl.bindings()) {
+        if !is_computed(&binding.value) {
+            binding.value.for_vars(&mut |var| _ = shared.insert(var));
+        }
+    }
+    shared
 }
 
 fn constant(literal: Literal) -> Atom {
