@@ -25,7 +25,8 @@ let cmpfApprox : Float -> Float -> Float -> Int = lam tolerance. lam a. lam b.
 mexpr
 utest map isNaN [nan, inf, 0.] with [true, false, false] in
 utest [maxf 1. 2., minf 1. 2., absf -2., divf 1. (absf -0.)] with [2., 1., 2., inf] in
-utest map isNaN [maxf nan 0., maxf 0. nan, minf nan 0., minf 0. nan] with [true, true, true, true] in
+utest map isNaN [maxf nan 0., maxf 0. nan, minf nan 0., minf 0. nan]
+with [true, true, true, true] in
 utest [cmpf nan (negf inf), cmpf 0. nan, cmpf nan nan] with [-1, 1, 0] in
 utest [cmpf 1. 2., cmpf 2. 2., cmpf inf 2.] with [-1, 0, 1] in
 utest [cmpfApprox 0.1 1. 1.05, cmpfApprox 0.1 1. 1.2, cmpfApprox 0.1 inf inf] with [0, -1, 0] in

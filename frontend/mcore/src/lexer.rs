@@ -40,7 +40,10 @@ macro_rules! tokens {
             pub fn description(self) -> &'static str {
                 match self {
                     $(Kind::$fixed => concat!("`", $text, "`"),)*
-                    Kind::Lower | Kind::QuotedVar | Kind::QuotedLabel | Kind::Frozen => "a name",
+                    Kind::Lower => "a name",
+                    Kind::QuotedVar => "a quoted name",
+                    Kind::QuotedLabel => "a quoted label",
+                    Kind::Frozen => "a frozen name",
                     Kind::Upper | Kind::QuotedCon | Kind::QuotedType => "a capitalised name",
                     Kind::Integer | Kind::Decimal => "a number",
                     Kind::Character => "a character",

@@ -69,8 +69,8 @@ pub struct Missing {
 /// The text of each embedded file that declares externals for programs to use.
 pub fn library_with_externals() -> impl Iterator<Item = &'static [u8]> {
     let files = includes::LIBRARY.get_dir("ext").into_iter().flat_map(|folder| folder.files());
-    let is_map = |path: &Path| path.to_string_lossy().ends_with(maps::EXTENSION);
-    files.filter(move |file| !is_map(file.path())).map(|file| file.contents())
+    let has_map = |path: &Path| includes::LIBRARY.contains(path.with_extension(maps::EXTENSION));
+    files.filter(move |file| has_map(file.path())).map(|file| file.contents())
 }
 
 /// `path` is where `root` was read from.

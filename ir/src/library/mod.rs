@@ -8,11 +8,12 @@ use rustc_hash::FxHashMap;
 use crate::{Arith, Atom, Build, Builder, If, Math, Position, Prim, ProbOp, Scalar, Type};
 use syntax::{Definition, Expr, Name, Statement};
 
-const SOURCES: [&str; 6] = [
+const SOURCES: [&str; 7] = [
     include_str!("../../../stdlib/core/prob.braid"),
     include_str!("../../../stdlib/core/numbers.braid"),
     include_str!("../../../stdlib/core/random.braid"),
     include_str!("../../../stdlib/core/samplers.braid"),
+    include_str!("../../../stdlib/core/plain.braid"),
     include_str!("../../../stdlib/core/densities.braid"),
     include_str!("../../../stdlib/core/integrals.braid"),
 ];

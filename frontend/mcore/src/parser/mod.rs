@@ -233,7 +233,8 @@ impl<'a> Parser<'a> {
             Kind::Con => Decl::Con(self.name(&CON)?, self.optional(Kind::Colon, Self::ty)?),
             Kind::Utest => Decl::Utest(self.utest(start.span)?),
             Kind::External => {
-                let (name, has_effect) = (self.name(&ANY_CASE)?, self.accept(Kind::Not));
+                let name = self.name(&[Kind::Lower, Kind::Upper, Kind::QuotedVar])?;
+                let has_effect = self.accept(Kind::Not);
                 self.expect(Kind::Colon)?;
                 Decl::External { name, has_effect, ty: self.ty()? }
             }
