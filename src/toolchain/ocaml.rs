@@ -93,8 +93,8 @@ pub fn build(source: &Source, folder: &Path) -> Result<()> {
         Rlimit { current: Some(COMPILER_STACK.min(maximum.unwrap_or(u64::MAX))), maximum },
     );
     let mut command = ocamlopt()?;
-    // The program checks its own indices.
-    let effort: &[&str] = if code.len() <= LARGEST_OPTIMISED {
+    // Tests run once, so their build counts for more than their speed.
+    let effort: &[&str] = if code.len() <= LARGEST_OPTIMISED && !source.options.utests.test {
         &["-O3", "-inline", "50"]
     } else {
         &["-linscan", "-inline", "0"]
@@ -104,6 +104,7 @@ pub fn build(source: &Source, folder: &Path) -> Result<()> {
     command.env("OCAMLRUNPARAM", format!("o={overhead},i=100,a=0"));
     // With an empty interface, nothing is exported.
     write(&folder.join("program.mli"), "")?;
+    // The program checks its own indices.
     command.args(effort).args(["-unsafe", "-w", "-a", "-I"]).arg(folder).args(link_flags(source));
     command
         .args(["program.mli", "program.ml"].map(|name| folder.join(name)))
