@@ -9,6 +9,7 @@ use braidc_ir::interface::{self, Entry, Interface, Kind, PrintStyle};
 use braidc_ir::{IntWidth, Program, passes};
 use braidc_mcore::Host as _;
 use braidc_source::{Diagnostics, Sources};
+use itertools::Itertools;
 
 use crate::cli::{Language, Options, Target};
 use crate::error::{Error, Result};
@@ -146,12 +147,13 @@ impl<'a> Source<'a> {
         if let Checked::Mcore(checked, _) = &self.checked { Some(checked) } else { None }
     }
 
-    /// What the live externals must be linked with, with repeats.
+    /// What the live externals must be linked with.
     pub fn packages(&self) -> impl Iterator<Item = &Package> {
         self.mcore()
             .into_iter()
             .flat_map(|checked| checked.bindings())
             .flat_map(|binding| &binding.implementation.packages)
+            .unique()
     }
 
     fn lower(&self, int_width: IntWidth) -> Result<Entry> {

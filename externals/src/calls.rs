@@ -35,12 +35,12 @@ fn foreign(
     signature: Signature,
     code: impl FnOnce(&str) -> String,
 ) -> Prim {
-    let known = values.foreigns().0.get(key).copied();
-    let id = known.unwrap_or_else(|| {
-        let name =
-            format!("{}_x{}", braidc_ir::layout::identifier(stem), values.builder().foreigns.len());
-        values.builder().foreigns.push(Foreign { code: code(&name), name, signature })
-    });
+    if let Some(&known) = values.foreigns().0.get(key) {
+        return Prim::Foreign(known);
+    }
+    let name =
+        format!("{}_x{}", braidc_ir::layout::identifier(stem), values.builder().foreigns.len());
+    let id = values.builder().foreigns.push(Foreign { code: code(&name), name, signature });
     values.foreigns().0.insert(key.to_owned(), id);
     Prim::Foreign(id)
 }

@@ -64,11 +64,7 @@ fn link_flags(source: &Source) -> Vec<String> {
         Package::Ocaml(name) => vec!["-package".to_owned(), name.clone()],
         Package::C(name) => vec!["-cclib".to_owned(), format!("-l{name}")],
     };
-    let mut packages: Vec<&Package> = Vec::new();
-    source
-        .packages()
-        .for_each(|package| packages.extend((!packages.contains(&package)).then_some(package)));
-    ["-linkpkg".to_owned()].into_iter().chain(packages.into_iter().flat_map(flags)).collect()
+    ["-linkpkg".to_owned()].into_iter().chain(source.packages().flat_map(flags)).collect()
 }
 
 /// A complaint about a binding's text points at the map or the file that holds it.

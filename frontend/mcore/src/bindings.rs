@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::check::Typing;
-use crate::includes::{LIBRARY, Loader, Location};
+use crate::includes::{Loader, Location, library_maps};
 use crate::maps::{self, Map};
 use crate::program::Declarations;
 use crate::syntax::{Name, TypeId, VarId};
@@ -88,11 +88,8 @@ impl Finder<'_> {
             }
         }
         let quoted = format!("\"{}\"", name.text);
-        let embedded = LIBRARY.get_dir("ext").into_iter().flat_map(|dir| dir.files());
-        let mut embedded =
-            embedded.filter(|file| file.path().to_string_lossy().ends_with(maps::EXTENSION));
-        if let Some(file) =
-            embedded.find(|file| file.contents_utf8().is_some_and(|text| text.contains(&quoted)))
+        if let Some(file) = library_maps()
+            .find(|file| file.contents_utf8().is_some_and(|text| text.contains(&quoted)))
         {
             self.add(Location::Embedded(file.path()), name, &mut candidates)?;
         }

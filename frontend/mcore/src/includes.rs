@@ -12,6 +12,12 @@ use crate::{Host, Settings, parser};
 pub static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../stdlib/mcore");
 pub const PRELUDE: &str = "intrinsics/all.mc";
 
+/// The binding maps of the library's externals.
+pub fn library_maps() -> impl Iterator<Item = &'static include_dir::File<'static>> {
+    let files = LIBRARY.get_dir("ext").into_iter().flat_map(Dir::files);
+    files.filter(|file| file.path().to_string_lossy().ends_with(crate::maps::EXTENSION))
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Location {
     /// As it is shown, and then in its canonical form.

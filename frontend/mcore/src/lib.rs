@@ -68,9 +68,10 @@ pub struct Missing {
 
 /// The text of each embedded file that declares externals for programs to use.
 pub fn library_with_externals() -> impl Iterator<Item = &'static [u8]> {
-    let files = includes::LIBRARY.get_dir("ext").into_iter().flat_map(|folder| folder.files());
-    let has_map = |path: &Path| includes::LIBRARY.contains(path.with_extension(maps::EXTENSION));
-    files.filter(move |file| has_map(file.path())).map(|file| file.contents())
+    let declaring = |map: &include_dir::File| map.path().with_extension("").with_extension("mc");
+    let files =
+        includes::library_maps().filter_map(move |map| includes::LIBRARY.get_file(declaring(map)));
+    files.map(|file| file.contents())
 }
 
 /// `path` is where `root` was read from.

@@ -16,12 +16,10 @@ type Here = Int
 
 let _slowJoin : all a. [[a]] -> [a] = lam parts. foldl concat [] parts
 
-let _slowJoinWith : String -> [String] -> String = lam separator. lam parts.
-  _slowJoin (mapi (lam i. lam part. if eqi i 0 then part else _slowJoin [separator, part]) parts)
-
 let _slowList : String -> String -> Int -> (Int -> String) -> String -> String =
   lam open. lam separator. lam count. lam item. lam close.
-    _slowJoin [open, _slowJoinWith separator (_made false count item), close]
+    let separated = lam i. if eqi i 0 then item i else _slowJoin [separator, item i] in
+    _slowJoin [open, _slowJoin (_made false count separated), close]
 
 -- A row of the table: a length, and then code points.
 let _slowText : Int -> String = lam row.

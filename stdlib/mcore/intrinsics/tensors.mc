@@ -34,7 +34,8 @@ let _write : all a. Tensor[a] -> Int -> a -> () = lam t. lam i. lam x.
 let tensorShape : all a. Tensor[a] -> [Int] = lam t. _ofElements (_grid t).shape
 let tensorRank : all a. Tensor[a] -> Int = lam t. _size (_grid t).shape
 
-let _slowShowIndex = lam index. _slowJoin ["[", _slowJoinWith ", " (map _slowShowInt index), "]"]
+let _slowShowIndex = lam index.
+  _slowList "[" ", " (length index) (lam i. _slowShowInt (_element index i)) "]"
 
 let _slowMisfit : all a. all b. Here -> String -> [Int] -> Tensor[a] -> b =
   lam here. lam what. lam index. lam t.
