@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 /// Each uses only those before it. The flag says whether it has anything to precompile.
-const FILES: [(&str, bool); 12] = [
+const FILES: [(&str, bool); 20] = [
     ("base", true),
     ("scalars", true),
     ("memory", true),
@@ -19,12 +19,21 @@ const FILES: [(&str, bool); 12] = [
     ("command_line", true),
     ("batches", true),
     ("threads", false),
+    ("cells", true),
+    ("counts", true),
+    ("calls", true),
+    ("foreign", true),
+    ("text", true),
+    ("system", true),
+    ("command", true),
+    ("spread", false),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=runtime");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let (mut whole, mut shared) = (String::new(), String::from("#define BRAIDC_API\n"));
+    let (mut whole, mut shared) =
+        (String::new(), String::from("#define BRAIDC_API\n#define BRAIDC_PRECOMPILED\n"));
     for (name, is_shared) in FILES {
         let text = fs::read_to_string(format!("runtime/{name}.c"))? + "\n";
         whole += &text;

@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
+pub use braidc_externals::Target;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 /// Compiles Hakaru to fast C with OpenMP or to OCaml, and MCore to OCaml
@@ -87,8 +88,8 @@ pub enum Command {
 
 #[derive(Args, Clone, Default)]
 pub struct Options {
-    /// [default: c for Hakaru, ocaml for MCore]
-    #[arg(long, value_enum)]
+    /// [default: c, unless an external is bound only for OCaml]
+    #[arg(long, value_parser = PossibleValuesParser::new(["c", "ocaml"]).map(target_named))]
     pub target: Option<Target>,
     /// Run large loops and batches of draws on all cores, with OpenMP
     #[arg(short = 'j')]
@@ -131,10 +132,8 @@ pub struct Utests {
     pub debug_prune_utests: bool,
 }
 
-#[derive(ValueEnum, Clone, Copy, PartialEq, Debug)]
-pub enum Target {
-    C,
-    Ocaml,
+fn target_named(name: String) -> Target {
+    if name == "c" { Target::C } else { Target::Ocaml }
 }
 
 #[derive(ValueEnum, Clone, Copy, PartialEq)]

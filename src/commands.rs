@@ -22,11 +22,10 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Emit { file, output, function, ir, options } => {
             let mut source = prepare(&file, &options)?;
             source.function = function;
-            let text = match ir {
-                Some(pass) => source.ir(pass.as_deref())?,
-                None => source.code(true)?,
-            };
-            write_text(&source, &text, output.as_deref())
+            match ir {
+                Some(pass) => write_text(&source, &source.ir(pass.as_deref())?, output.as_deref()),
+                None => emit(&source, output.as_deref()),
+            }
         }
         Command::Check { files, options } => Ok(check(&files, &options)),
         Command::Doctor { cc } => doctor::run(cc),
@@ -40,6 +39,9 @@ pub fn run(command: Command) -> Result<ExitCode> {
 /// Checks a program that is to be built, and says what was left out of it.
 pub fn prepare<'a>(file: &Path, options: &'a Options) -> Result<Source<'a>> {
     let source = Source::check(file, options, Purpose::Build)?;
+    if let Some(name) = source.mcore().and_then(|checked| checked.needs_ocaml.as_ref()) {
+        eprintln!("note: the target is OCaml, since the external `{name}` is bound only for it");
+    }
     eprint!("{}", externals::pruning_report(&source));
     Ok(source)
 }
@@ -53,6 +55,20 @@ fn check(files: &[PathBuf], options: &Options) -> ExitCode {
     let failures =
         files.iter().filter_map(|file| Source::check(file, options, Purpose::Inspect).err());
     failures.map(Error::report).fold(ExitCode::SUCCESS, |_, status| status)
+}
+
+/// OCaml's stubs go in a second file, beside the first.
+pub fn emit(source: &Source, output: Option<&Path>) -> Result<ExitCode> {
+    let code = source.code(true)?;
+    if let Some(stubs) = &code.stubs {
+        let Some(output) = output.filter(|path| !files::is_stdin(path)) else {
+            return Err(Error::Usage("this program's OCaml comes with C stubs: `-o NAME.ml` writes those to NAME_stubs.c".into()));
+        };
+        let mut name = output.file_stem().unwrap_or_default().to_owned();
+        name.push("_stubs.c");
+        write_text(source, stubs, Some(&output.with_file_name(name)))?;
+    }
+    write_text(source, &code.text, output)
 }
 
 pub fn write_text(source: &Source, text: &str, output: Option<&Path>) -> Result<ExitCode> {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use braidc_externals::Package;
+use braidc_externals::{Binding, Package};
 use braidc_ir::interface::{self, Entry, Interface, Kind, PrintStyle};
 use braidc_ir::{IntWidth, Program, passes};
 use braidc_mcore::Host as _;
@@ -34,6 +34,12 @@ pub struct Source<'a> {
     pub function: Option<String>,
 }
 
+pub struct Code {
+    pub text: String,
+    /// The C that OCaml code must be linked with.
+    pub stubs: Option<String>,
+}
+
 /// What a program is checked for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -58,18 +64,17 @@ fn language_of(file: &Path) -> Result<Language> {
     }
 }
 
-fn target_for(language: Language, options: &Options) -> Result<Target> {
-    let target = options.target.unwrap_or(if language == Language::Mcore {
-        Target::Ocaml
-    } else {
-        Target::C
-    });
-    if language == Language::Mcore && (target == Target::C || options.threads) {
-        Err(Error::Usage("MCore on the C target, and so -j, is not supported yet".into()))
-    } else if options.threads && target != Target::C {
-        Err(Error::Usage("-j needs the C target: OCaml programs run on one thread".into()))
-    } else {
-        Ok(target)
+fn target_for(checked: &Checked, options: &Options) -> Result<Target> {
+    let (target, reason) = match checked {
+        Checked::Hakaru(_) => (options.target.unwrap_or(Target::C), None),
+        Checked::Mcore(checked, _) => (checked.target, checked.needs_ocaml.as_ref()),
+    };
+    match reason {
+        _ if !options.threads || target == Target::C => Ok(target),
+        Some(name) => Err(Error::Usage(format!(
+            "-j needs the C target, but the external `{name}` is bound only for OCaml"
+        ))),
+        None => Err(Error::Usage("-j needs the C target: OCaml programs run on one thread".into())),
     }
 }
 
@@ -92,6 +97,7 @@ fn mcore_settings(options: &Options, purpose: Purpose) -> Result<braidc_mcore::S
             .filter(|entry| !entry.is_empty())
             .map(namespace)
             .collect::<Result<_>>()?,
+        target: options.target,
         include_dirs: options.import_dirs.clone(),
         keeps_utests: options.utests.test || purpose == Purpose::Inspect,
         prunes_utests: !options.utests.disable_prune_utests && purpose == Purpose::Build,
@@ -102,7 +108,6 @@ fn mcore_settings(options: &Options, purpose: Purpose) -> Result<braidc_mcore::S
 impl<'a> Source<'a> {
     pub fn check(file: &Path, options: &'a Options, purpose: Purpose) -> Result<Self> {
         let language = options.lang.map_or_else(|| language_of(file), Ok)?;
-        let target = target_for(language, options)?;
         let (mut host, mut sources) = (Host::new(file, options), Sources::default());
         let main = host.read(file, &mut sources).map_err(Error::System)?;
         let checked = match language {
@@ -111,7 +116,7 @@ impl<'a> Source<'a> {
             }
             Language::Mcore => {
                 let link = |path: &PathBuf| {
-                    braidc_externals::Source::new(path, &host.read(path, &mut sources)?)
+                    braidc_externals::Source::ocaml(path, &host.read(path, &mut sources)?)
                 };
                 let linked = options
                     .link
@@ -130,6 +135,7 @@ impl<'a> Source<'a> {
             }
         };
         let checked = checked.map_err(|errors| faulty(&sources, errors))?;
+        let target = target_for(&checked, options)?;
         let (inputs, digest, style) = (host.inputs, host.digest.finalize(), PrintStyle::default());
         Ok(Source {
             checked,
@@ -147,13 +153,13 @@ impl<'a> Source<'a> {
         if let Checked::Mcore(checked, _) = &self.checked { Some(checked) } else { None }
     }
 
+    pub fn bindings(&self) -> impl Iterator<Item = &Binding> {
+        self.mcore().into_iter().flat_map(|checked| checked.bindings())
+    }
+
     /// What the live externals must be linked with.
     pub fn packages(&self) -> impl Iterator<Item = &Package> {
-        self.mcore()
-            .into_iter()
-            .flat_map(|checked| checked.bindings())
-            .flat_map(|binding| &binding.implementation.packages)
-            .unique()
+        self.bindings().flat_map(|binding| &binding.implementation.packages).unique()
     }
 
     fn lower(&self, int_width: IntWidth) -> Result<Entry> {
@@ -173,7 +179,10 @@ impl<'a> Source<'a> {
         let entry = self.lower(int_width)?;
         let interface = entry.interface.clone();
         let builder = match &self.function {
-            Some(_) if !is_c || interface.kind == Kind::Command => {
+            Some(_) if interface.kind == Kind::Command => {
+                return Err(Error::Usage("-F is not supported yet for MCore".into()));
+            }
+            Some(_) if !is_c => {
                 return Err(Error::Usage("-F is not supported yet for the OCaml target".into()));
             }
             Some(name) => {
@@ -197,7 +206,7 @@ impl<'a> Source<'a> {
     }
 
     /// C that is not `self_contained` needs the precompiled runtime.
-    pub fn code(&self, self_contained: bool) -> Result<String> {
+    pub fn code(&self, self_contained: bool) -> Result<Code> {
         let (program, interface) = self.through_passes(None)?;
         let options = braidc_emit_c::Options {
             function: self.function.as_deref(),
@@ -205,8 +214,13 @@ impl<'a> Source<'a> {
             self_contained,
         };
         Ok(match self.target {
-            Target::C => braidc_emit_c::emit(program, &interface, options),
-            Target::Ocaml => braidc_emit_ocaml::emit(&program, &interface),
+            Target::C => {
+                Code { text: braidc_emit_c::emit(program, &interface, options), stubs: None }
+            }
+            Target::Ocaml => Code {
+                text: braidc_emit_ocaml::emit(&program, &interface),
+                stubs: braidc_emit_c::ocaml_stubs(&program),
+            },
         })
     }
 }

@@ -23,10 +23,9 @@ pub fn list(file: Option<&Path>, options: &Options) -> Result<ExitCode> {
     };
     let source = Source::check(file, options, Purpose::Inspect)?;
     let (sources, mut text) = (source.sources.borrow(), String::new());
-    for binding in source.mcore().into_iter().flat_map(|checked| checked.bindings()) {
+    for binding in source.bindings() {
         let implementation = &binding.implementation;
-        let expr = implementation.expr.split_whitespace().collect::<Vec<_>>().join(" ");
-        text += &format!("{}\n  {expr} : {}\n", binding.name, implementation.ty);
+        text += &format!("{}\n  {binding}\n", binding.name);
         text +=
             &format!("  cost {}, from {}\n", binding.cost, sources.position(implementation.origin));
         text.extend(implementation.packages.iter().map(|package| format!("  links {package}\n")));

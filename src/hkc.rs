@@ -67,7 +67,7 @@ impl Hkc {
         if options.cc.is_some() {
             commands::build(&source, &self.output.unwrap_or_else(|| "a.out".into()))
         } else {
-            commands::write_text(&source, &source.code(true)?, self.output.as_deref())
+            commands::emit(&source, self.output.as_deref())
         }
     }
 }

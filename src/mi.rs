@@ -101,7 +101,7 @@ impl Mi {
         };
         let source = commands::prepare(file, &options)?;
         if self.debug_generate {
-            commands::write_text(&source, &source.code(true)?, None)?;
+            commands::write_text(&source, &source.code(true)?.text, None)?;
         }
         match &*command {
             _ if self.exit_before => Ok(ExitCode::SUCCESS),

@@ -11,13 +11,26 @@
 
 #define BR_OUTLINE static __attribute__((noinline))
 
+#define BR_DATA static __attribute__((unused))
+
 #define BR_INFINITY __builtin_inf()
 
 #define BR_NAN __builtin_nan("")
 
 typedef struct {
   char text[512];
+  // Where it is set, this is the message.
+  char *whole;
+  size_t whole_size;
 } br_failure;
+
+#include <stdio.h>
+static void br_report(const br_failure *failure) {
+  if (failure->whole)
+    fwrite(failure->whole, 1, failure->whole_size, stderr);
+  else
+    fprintf(stderr, "%s\n", failure->text);
+}
 
 #include <setjmp.h>
 typedef struct {
@@ -26,21 +39,20 @@ typedef struct {
 } br_catcher;
 static __thread br_catcher *br_current_catcher;
 
-#include <stdio.h>
 #include <stdlib.h>
 BRAIDC_API __attribute__((noreturn)) void br_raise(const br_failure *failure) {
   if (br_current_catcher) {
     *br_current_catcher->failure = *failure;
     longjmp(br_current_catcher->resume, 1);
   }
-  fprintf(stderr, "%s\n", failure->text);
+  br_report(failure);
   exit(1);
 }
 
 #include <stdarg.h>
 BRAIDC_API __attribute__((noreturn, cold)) void br_fail(const char *position, const char *format,
                                                         ...) {
-  br_failure failure;
+  br_failure failure = {.whole = NULL};
   int used = snprintf(failure.text, sizeof failure.text, "%.300s: error: ", position);
   va_list values;
   va_start(values, format);

@@ -59,14 +59,18 @@ static void br_keep_freed_memory(void) {
 #endif
 }
 
-// Reads the command line. The parameters end with one that has no name.
 #include <signal.h>
-BRAIDC_API void br_start(int argc, char **argv, const br_parameter *parameters, bool samples) {
+static void br_prepare_process(int argc, char **argv) {
   const char *slash = argc > 0 ? strrchr(argv[0], '/') : NULL;
   if (argc > 0) br_program_name = slash ? slash + 1 : argv[0];
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
   br_keep_freed_memory();
+}
+
+// Reads the command line. The parameters end with one that has no name.
+BRAIDC_API void br_start(int argc, char **argv, const br_parameter *parameters, bool samples) {
+  br_prepare_process(argc, argv);
   int given = 0, wanted = 0, from_stdin = 0;
   bool is_seeded = false, has_options = true;
   for (int at = 1; at < argc; at++) {

@@ -2,7 +2,7 @@
 //! the type of its operands.
 
 use braidc_ir::clike::Expr;
-use braidc_ir::{Atom, Math, Prim, Scalar, Simd, Type};
+use braidc_ir::{Atom, ForeignId, IntWidth, Math, Prim, Scalar, Simd, Type};
 use pretty::DocAllocator;
 
 use crate::Emitter;
@@ -50,6 +50,7 @@ impl<'a> Emitter<'a> {
     pub(crate) fn expr(&self, expr: &Expr) -> Code<'a> {
         match expr {
             Expr::Atom(atom) => self.atom(*atom),
+            Expr::Word(word) => self.word(*word),
             Expr::Table(table) => {
                 let (ty, elements) = &self.unit.tables[*table];
                 let fields = [
@@ -60,6 +61,16 @@ impl<'a> Emitter<'a> {
                 self.compound(self.c_type(ty), fields.map(|field| self.docs.text(field)))
             }
             Expr::Prim { prim: Prim::Simd(simd), operand, args } => self.simd(*simd, operand, args),
+            Expr::Prim { prim: Prim::Object(object), operand, args } => {
+                self.object(*object, operand, args)
+            }
+            Expr::Prim { prim: Prim::Count(count), operand, args } => {
+                self.count(*count, operand, &args[0])
+            }
+            Expr::Prim { prim: Prim::Global(global), .. } => self.plain(self.global(*global)),
+            Expr::Prim { prim: Prim::Foreign(foreign), args, .. } => {
+                self.foreign_call(*foreign, args)
+            }
             Expr::Prim { prim, operand: operand @ Type::Lanes(_), args } => {
                 self.on_lanes(*prim, operand, args)
             }
@@ -71,15 +82,24 @@ impl<'a> Emitter<'a> {
         call(self.docs, format!("br_{name}_{}", word(ty)), args)
     }
 
-    pub(crate) fn element(&self, array: &Expr, index: &Expr) -> Code<'a> {
-        self.expr(array).suffixed(".data").suffixed(self.expr(index).doc.brackets())
+    pub(crate) fn foreign_call(&self, foreign: ForeignId, args: &[Expr]) -> Code<'a> {
+        self.foreigns.borrow_mut().insert(foreign);
+        call(self.docs, &self.program.foreigns[foreign].name, self.exprs(args))
+    }
+
+    pub(crate) fn element(&self, array: &Expr, ty: &Type, index: &Expr) -> Code<'a> {
+        let elements = match ty {
+            Type::Any => call(self.docs, "br_items", [self.expr(array).doc]),
+            _ => self.expr(array).suffixed(".data"),
+        };
+        elements.suffixed(self.expr(index).doc.brackets())
     }
 
     /// What is written alike on scalars and on lanes.
     fn on_either(&self, prim: Prim, operand: &Type, args: &[Expr]) -> Code<'a> {
         let infix = |operator| self.expr(&args[0]).infix(operator, self.expr(&args[1]));
         match prim {
-            Prim::Arith(op) | Prim::Wrapping(op) => infix(op.symbol()),
+            Prim::Arith(op) | Prim::Wrapping(op, _) => infix(op.symbol()),
             Prim::Div => infix("/"),
             Prim::Neg => self.expr(&args[0]).prefixed("-"),
             Prim::And => infix("&"),
@@ -110,7 +130,12 @@ impl<'a> Emitter<'a> {
             Prim::Arith(op) if *operand == Type::INT && are_constants => {
                 arg(0).prefixed("(int64_t)").infix(op.symbol(), arg(1))
             }
-            Prim::Wrapping(op) => unsigned(op.symbol()).prefixed("(int64_t)"),
+            Prim::Wrapping(op, IntWidth::FULL) => unsigned(op.symbol()).prefixed("(int64_t)"),
+            Prim::Wrapping(op, width) => call(
+                self.docs,
+                "br_wrap",
+                [self.docs.as_string(width.0), unsigned(op.symbol()).doc],
+            ),
             Prim::InBounds => unsigned("<"),
             Prim::And if *operand == Type::BOOL => arg(0).infix("&&", arg(1)),
             Prim::Or if *operand == Type::BOOL => arg(0).infix("||", arg(1)),
@@ -142,8 +167,9 @@ impl<'a> Emitter<'a> {
             Prim::Math(math) => {
                 call(self.docs, format!("__builtin_{}", Math::name(math)), self.exprs(args))
             }
+            Prim::Length if *operand == Type::Any => call(self.docs, "br_length", self.exprs(args)),
             Prim::Length => arg(0).suffixed(".size"),
-            Prim::Index | Prim::Memory(_) => self.element(&args[0], &args[1]),
+            Prim::Index | Prim::Memory(_) => self.element(&args[0], operand, &args[1]),
             Prim::Slice => {
                 let fields = [
                     arg(2),

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use crate::Emitter;
 use crate::syntax::string_literal;
-use crate::types::{declare, object_of};
+use crate::types::{counting, declare};
 
 const KEYWORDS: &str = "auto bool break case char const continue default do double else enum extern false float for \
     goto if inline int long main register restrict return short signed sizeof static struct switch true typedef \
@@ -232,7 +232,7 @@ impl Wrapper<'_, '_> {
         }
         owned.extend(results.into_iter().zip(types.iter().cloned()));
         for (value, ty) in owned.iter().filter(|(_, ty)| ty.is_managed()) {
-            self.line(format!("br_release({});", object_of(value, ty)));
+            self.line(counting("release", value, ty) + ";");
         }
     }
 }

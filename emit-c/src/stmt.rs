@@ -1,4 +1,4 @@
-//! Statements, functions and closures.
+//! Statements and functions.
 
 use braidc_ir::clike::{Callee, Expr, Function, Stmt};
 use braidc_ir::layout::identifier;
@@ -8,11 +8,12 @@ use pretty::DocAllocator;
 
 use crate::Emitter;
 use crate::syntax::{Code, Doc, block, call, commas, string_literal};
-use crate::types::{declare, object_of, word};
+use crate::types::{declare, word};
 
 /// Where a statement stands.
 #[derive(Clone, Copy)]
 struct Place<'f> {
+    number: usize,
     function: &'f Function,
     /// The variables that the function reads.
     read: &'f VarSet,
@@ -37,77 +38,44 @@ impl<'a> Emitter<'a> {
         format!("{}_f{number}", identifier(&self.unit.functions[number].name))
     }
 
-    fn type_of(&self, var: Var) -> &'a Type {
+    /// The name of a function that may be defined further down.
+    pub(crate) fn prototyped(&self, number: usize) -> String {
+        let name = self.function_name(number);
+        self.declared(name, |_| format!("{};", self.head(number).pretty(100)))
+    }
+
+    pub(crate) fn type_of(&self, var: Var) -> &'a Type {
         &self.program.vars[var].ty
     }
 
-    fn declarator(&self, var: Var) -> String {
+    pub(crate) fn declarator(&self, var: Var) -> String {
         declare(&self.c_type(self.type_of(var)), &self.names.of(var))
     }
 
-    fn line(&self, text: String) -> Doc<'a> {
+    pub(crate) fn line(&self, text: String) -> Doc<'a> {
         self.docs.text(text).append(";")
     }
 
+    fn head(&self, number: usize) -> Doc<'a> {
+        let function = &self.unit.functions[number];
+        let own = function.closure.as_ref().map(|_| self.self_param(number).to_owned());
+        let params =
+            own.into_iter().chain(function.params.iter().map(|&param| self.declarator(param)));
+        let params = params.pad_using(1, |_| "void".to_owned()).map(|param| self.docs.text(param));
+        let name = declare(&self.result_type(&function.results), &self.function_name(number));
+        call(self.docs, format!("BR_OUTLINE {name}"), params).doc
+    }
+
     pub(crate) fn function(&self, number: usize) -> Doc<'a> {
-        let (function, name) = (&self.unit.functions[number], self.function_name(number));
-        let mut params: Vec<String> =
-            function.params.iter().map(|&param| self.declarator(param)).collect();
-        let mut lines = Vec::new();
-        if let Some(captures) = &function.captures {
-            params.insert(0, "br_closure *self".to_owned());
-            let record = self.closure_record(number);
-            let unpack = |&var: &Var| {
-                self.line(format!(
-                    "{} = (({record} *)self)->{}",
-                    self.declarator(var),
-                    self.names.of(var)
-                ))
-            };
-            lines.extend(captures.iter().map(unpack));
-        }
+        let function = &self.unit.functions[number];
+        let mut lines =
+            if function.closure.is_some() { self.unpack_captures(number) } else { vec![] };
         self.stmts(
             &function.body,
-            Place { function, read: &self.unit.read_vars(number), depth: 1 },
+            Place { number, function, read: &function.read_vars(), depth: 1 },
             &mut lines,
         );
-        let params = params
-            .into_iter()
-            .pad_using(1, |_| "void".to_owned())
-            .map(|param| self.docs.text(param));
-        let head = format!("BR_OUTLINE {}", declare(&self.result_type(&function.results), &name));
-        block(call(self.docs, head, params).doc, lines, 0)
-    }
-
-    fn captures(&self, function: usize) -> &'a [Var] {
-        self.unit.functions[function].captures.as_deref().unwrap_or_default()
-    }
-
-    fn closure_record(&self, function: usize) -> String {
-        self.declared(format!("struct {}_captures", self.function_name(function)), |name| {
-            let fields = self
-                .captures(function)
-                .iter()
-                .map(|&var| format!("  {};\n", self.declarator(var)))
-                .join("");
-            format!("{name} {{\n  br_closure closure;\n{fields}}};")
-        })
-    }
-
-    fn closure_dropper(&self, function: usize) -> String {
-        let record = self.closure_record(function);
-        let release = |&var: &Var| {
-            let field = format!("(({record} *)self)->{}", self.names.of(var));
-            self.type_of(var)
-                .is_managed()
-                .then(|| format!("  br_release({});\n", object_of(&field, self.type_of(var))))
-        };
-        let releases = self.captures(function).iter().filter_map(release).join("");
-        if releases.is_empty() {
-            return "NULL".to_owned();
-        }
-        let name = format!("{}_drop", self.function_name(function));
-        self.declared(name, |name| format!("static void {name}(br_object *self) {{\n{releases}}}"))
+        block(self.head(number), lines, 0)
     }
 
     fn stmts(&self, stmts: &[Stmt], place: Place, lines: &mut Vec<Doc<'a>>) {
@@ -120,7 +88,7 @@ impl<'a> Emitter<'a> {
         block(head, lines, place.depth)
     }
 
-    fn assignment(&self, target: Doc<'a>, value: Code<'a>) -> Doc<'a> {
+    pub(crate) fn assignment(&self, target: Doc<'a>, value: Code<'a>) -> Doc<'a> {
         target.append(" = ").append(value.doc).append(";")
     }
 
@@ -134,9 +102,6 @@ impl<'a> Emitter<'a> {
     }
 
     fn stmt(&self, stmt: &Stmt, place: Place, lines: &mut Vec<Doc<'a>>) {
-        let counted = |function: &str, var: Var| {
-            self.line(format!("{function}({})", object_of(&self.names.of(var), self.type_of(var))))
-        };
         let line = match stmt {
             Stmt::Declare(var, value) => {
                 self.declaration(*var, value.as_ref().map(|value| self.expr(value)), place)
@@ -145,17 +110,35 @@ impl<'a> Emitter<'a> {
                 self.assignment(self.docs.text(self.names.of(*var)), self.expr(value))
             }
             Stmt::Call { results, callee, args } => {
-                return self.results(results, self.call(callee, args, results), place, lines);
+                return self.results(
+                    results,
+                    self.call(callee, args, results, place),
+                    place,
+                    lines,
+                );
             }
-            Stmt::Closure { result, function } => {
-                return self.closure(*result, *function, place, lines);
+            Stmt::Closure { result, function, captures } => {
+                let (closure, filling) =
+                    self.new_closure(*function, &self.names.of(*result), captures);
+                lines.push(self.declaration(*result, Some(closure), place));
+                return lines.extend(filling);
             }
-            Stmt::Store { array, index, value } => {
-                self.assignment(self.element(array, index).doc, self.expr(value))
+            Stmt::Store { array, ty, index, value } => {
+                self.assignment(self.element(array, ty, index).doc, self.expr(value))
             }
             Stmt::Fail(failure, values) => self.failure(*failure, values),
-            Stmt::Retain(var) => counted("br_retain", *var),
-            Stmt::Release(var) => counted("br_release", *var),
+            Stmt::Start => self.docs.text("start:;"),
+            Stmt::Restart => self.docs.text("goto start;"),
+            Stmt::Switch { subject, keys, branches } => {
+                let labels =
+                    keys.iter().map(|key| format!("case {key}:")).chain(["default:".to_owned()]);
+                let inner = Place { depth: place.depth + 1, ..place };
+                let case = |(label, branch): (String, &Vec<Stmt>)| {
+                    self.nested(self.docs.text(label), branch, inner).append(" break;")
+                };
+                let head = self.docs.text("switch ").append(self.expr(subject).doc.parens());
+                block(head, labels.zip(branches).map(case), place.depth)
+            }
             Stmt::If { condition, rare, then, otherwise } => {
                 let condition = self.expr(condition).doc;
                 let condition =
@@ -218,23 +201,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn closure(&self, result: Var, function: usize, place: Place, lines: &mut Vec<Doc<'a>>) {
-        let (record, name) = (self.closure_record(function), self.names.of(result));
-        let args = [
-            format!("sizeof({record})"),
-            format!("(void (*)(void)){}", self.function_name(function)),
-            self.closure_dropper(function),
-        ];
-        lines.push(self.declaration(
-            result,
-            Some(call(self.docs, "br_new_closure", args.map(|arg| self.docs.text(arg)))),
-            place,
-        ));
-        let captures = self.captures(function).iter().map(|&var| self.names.of(var));
-        lines.extend(captures.map(|var| self.line(format!("(({record} *){name})->{var} = {var}"))));
-    }
-
-    fn call(&self, callee: &Callee, args: &[Expr], results: &[Var]) -> Code<'a> {
+    fn call(&self, callee: &Callee, args: &[Expr], results: &[Var], place: Place) -> Code<'a> {
         let named = |name: String| call(self.docs, name, self.exprs(args));
         let with_text = |name: String, text: &str| {
             call(
@@ -244,7 +211,15 @@ impl<'a> Emitter<'a> {
             )
         };
         match callee {
-            Callee::Function(number) => named(self.function_name(*number)),
+            &Callee::Function { number, lands } => {
+                let result = named(if number > place.number {
+                    self.prototyped(number)
+                } else {
+                    self.function_name(number)
+                });
+                if lands { call(self.docs, "br_landed", [result.doc]) } else { result }
+            }
+            Callee::Boxed(transfer) => named(self.applier(*transfer, args.len() - 1)),
             Callee::Closure(var) => {
                 let (signature, name) =
                     (self.type_of(*var).signature().expect("it is a closure"), self.names.of(*var));
@@ -264,7 +239,19 @@ impl<'a> Emitter<'a> {
                 named(self.allocator(self.type_of(results[0])))
             }
             Callee::Prim(Prim::Simd(simd), operand) => self.simd(*simd, operand, args),
-            Callee::Prim(Prim::Runtime(call), _) => match call {
+            Callee::Prim(Prim::Memory(Memory::Replace), Type::Any) => named("br_replace".into()),
+            Callee::Prim(Prim::Memory(Memory::Update), Type::Any) => {
+                let element = self.element(&args[0], &Type::Any, &args[1]).prefixed("&");
+                call(self.docs, "br_update", [element.doc, self.expr(&args[2]).doc])
+            }
+            Callee::Prim(Prim::Object(object), operand) => self.object(*object, operand, args),
+            Callee::Prim(Prim::Count(count), operand) => self.count(*count, operand, &args[0]),
+            Callee::Prim(Prim::Foreign(foreign), _) => self.foreign_call(*foreign, args),
+            Callee::Prim(Prim::SetGlobal(global), _) => {
+                self.plain(self.global(*global)).infix("=", self.expr(&args[0]))
+            }
+            Callee::Prim(Prim::Unreachable, _) => named("__builtin_unreachable".into()),
+            Callee::Prim(Prim::Runtime(runtime), _) => match runtime {
                 Runtime::ArgumentInts => named(self.tape_reader(Type::INT)),
                 Runtime::ArgumentFloats => named(self.tape_reader(Type::F64)),
                 Runtime::Seed => named("br_seed".into()),
@@ -275,13 +262,33 @@ impl<'a> Emitter<'a> {
                 Runtime::WriteFloat => named("br_write_float".into()),
                 Runtime::WriteExp => named("br_write_exp".into()),
                 Runtime::CountRejection => named("br_count_rejection".into()),
-                Runtime::Blame(_) => unreachable!("C has no foreign exceptions"),
+                Runtime::Blame(failure) => {
+                    self.plain("br_blamed").infix("=", self.plain(self.blame(*failure)))
+                }
+                Runtime::IsDeep => named("br_is_deep".into()),
+                Runtime::Spread => {
+                    let roots = self.exprs(&args[..1]).into_iter().chain(self.exprs(&args[2..]));
+                    let roots = self.compound("br_any[]".to_owned(), roots).doc;
+                    call(
+                        self.docs,
+                        "br_spread",
+                        [self.expr(&args[1]).doc, self.docs.as_string(args.len() - 1), roots],
+                    )
+                }
                 Runtime::Parallel => named("br_parallel".into()),
                 Runtime::Batches if self.options.threads => named("br_parallel_batches".into()),
                 Runtime::Batches => named("br_batches".into()),
             },
             Callee::Prim(prim, _) => unreachable!("{prim:?} is not a call"),
         }
+    }
+
+    fn blame(&self, id: FailureId) -> String {
+        let failure = &self.program.failures[id];
+        let texts = [&*failure.position, &failure.message].map(string_literal).join(", ");
+        self.declared(format!("call_site_{}", id.as_u32()), |name| {
+            format!("static const char *const {name}[] = {{{texts}}};")
+        })
     }
 
     fn failure(&self, failure: FailureId, values: &[(Expr, Type)]) -> Doc<'a> {

@@ -46,6 +46,7 @@ impl<'a> Code<'a> {
             "+" | "-" => (Binding::Sum, Binding::Sum, Binding::Product),
             "*" | "/" => (Binding::Product, Binding::Product, Binding::Prefix),
             "<" | "<=" | "==" => (Binding::Loose, Binding::Sum, Binding::Sum),
+            "=" => (Binding::Loose, Binding::Postfix, Binding::Loose),
             "&&" | "||" => (Binding::Loose, Binding::Prefix, Binding::Prefix),
             _ => (Binding::Loose, Binding::Postfix, Binding::Postfix),
         };

@@ -27,21 +27,22 @@ pub fn word(ty: &Type) -> String {
         Type::Lanes(Scalar::Int | Scalar::U64) => "ints",
         Type::Lanes(Scalar::F64) => "reals",
         Type::Function(_) => "closure",
+        Type::Any => "any",
         Type::Array(element) => return format!("array_{}", word(element)),
-        Type::Scalar(Scalar::Prob)
-        | Type::Lanes(Scalar::Prob)
-        | Type::Tuple(_)
-        | Type::Sum(_)
-        | Type::Any => {
+        Type::Scalar(Scalar::Prob) | Type::Lanes(Scalar::Prob) | Type::Tuple(_) | Type::Sum(_) => {
             unreachable!("the passes remove {ty}")
         }
     }
     .to_owned()
 }
 
-/// The heap object behind an array or a closure.
-pub fn object_of(value: &str, ty: &Type) -> String {
-    if let Type::Array(_) = ty { format!("{value}.owner") } else { format!("(br_object *){value}") }
+/// A call that does `retain` or `release`.
+pub fn counting(verb: &str, value: &str, ty: &Type) -> String {
+    match ty {
+        Type::Any => format!("br_{verb}_any({value})"),
+        Type::Array(_) => format!("br_{verb}({value}.owner)"),
+        _ => format!("br_{verb}((br_object *){value})"),
+    }
 }
 
 /// A declarator, with a pointer's star beside the name.
@@ -92,6 +93,9 @@ impl Emitter<'_> {
 
     /// The name of a function from a size to a new array.
     pub(crate) fn allocator(&self, array: &Type) -> String {
+        if *array == Type::Any {
+            return "br_new_array".to_owned();
+        }
         self.declared(format!("br_new_{}", word(array)), |name| {
             let element = array.element().expect("only arrays are allocated");
             let (array, element_type) = (self.c_type(array), self.c_type(element));
@@ -111,13 +115,13 @@ impl Emitter<'_> {
 
     fn element_dropper(&self, element: &Type) -> String {
         self.declared(format!("br_drop_each_{}", word(element)), |name| {
-            let (data, object) =
-                (declare(&self.c_type(element), "*data"), object_of("data[at]", element));
+            let (data, release) =
+                (declare(&self.c_type(element), "*data"), counting("release", "data[at]", element));
             format!(
                 "static void {name}(br_object *owner) {{
   {data} = br_elements(owner);
   for (int64_t at = 0; at < owner->length; at++)
-    br_release({object});
+    {release};
 }}"
             )
         })

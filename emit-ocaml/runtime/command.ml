@@ -32,7 +32,8 @@ let br_overflowed () =
 
 let br_blamed = ref (-1)
 
-(* Each blame is the position of a foreign call, and what to say if it raises an exception. *)
+(* Each blame is the position of a foreign call, and what to say if it raises an exception.
+   After a colon goes the text of a stub's failure. *)
 let br_command blames main =
   Gc.set { (Gc.get ()) with minor_heap_size = 1 lsl 20; space_overhead = 120 };
   match main () with
@@ -41,4 +42,9 @@ let br_command blames main =
   | exception Out_of_memory -> br_stop 1 br_program_name "there is no memory left"
   | exception raised when !br_blamed >= 0 ->
     let position, message = List.nth blames !br_blamed in
-    br_stop 1 position (message ^ " " ^ Printexc.to_string raised)
+    let problem =
+      match raised with
+      | Failure text when String.ends_with ~suffix:":" message -> text
+      | _ -> Printexc.to_string raised
+    in
+    br_stop 1 position (message ^ " " ^ problem)

@@ -10,6 +10,8 @@ external br_float : br_any -> float = "%identity"
 
 external br_fields : br_any -> br_any array = "%identity"
 
+let br_nth block at = (br_fields block).(at)
+
 external br_is_immediate : br_any -> bool = "%obj_is_int"
 
 (* The lowest byte of the block's header. Obj.tag would be a call into C. *)

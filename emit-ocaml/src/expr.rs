@@ -157,13 +157,14 @@ impl<'a> Emitter<'a> {
                 let elements = self.filled(self.atoms(args).into_iter().map(Code::operand), ";");
                 Code { doc: elements.enclose("[| ", " |]"), binding: Binding::Atomic }
             }
+            (Prim::Unreachable, _) => self.apply("raise_notrace", vec![self.plain("Exit")]),
             (Prim::Length, _) => call("Array.length"),
             (Prim::Slice, _) => call("Array.sub"),
             (Prim::Index | Prim::Memory(Memory::Load), _) => self.element(args[0], args[1]),
             (Prim::Memory(Memory::Store), _) if self.program.type_of(args[2]) == Type::Any => {
                 call("br_initialise")
             }
-            (Prim::Memory(Memory::Store | Memory::Replace), _) => {
+            (Prim::Memory(Memory::Store | Memory::Replace | Memory::Update), _) => {
                 self.element(args[0], args[1]).infix("<-", self.atom(args[2]))
             }
             (Prim::Memory(Memory::Allocate), Some(Type::Array(element))) => match **element {
@@ -209,7 +210,9 @@ impl<'a> Emitter<'a> {
                     self.plain("br_blamed").infix(":=", self.plain(number.to_string()))
                 }
                 Runtime::Batches => call("br_batches"),
-                Runtime::Parallel => unreachable!("OCaml is scheduled without threads"),
+                Runtime::Parallel | Runtime::Spread | Runtime::IsDeep => {
+                    unreachable!("only C needs {runtime:?}")
+                }
             },
             _ => self.operation(prim, args),
         }
@@ -225,7 +228,7 @@ impl<'a> Emitter<'a> {
         ) {
             (Prim::Arith(op), U64) => call(&format!("Int64.{}", op.name())),
             (Prim::Arith(op), F64) => infix(&format!("{}.", op.symbol())),
-            (Prim::Arith(op) | Prim::Wrapping(op), _) => infix(op.symbol()),
+            (Prim::Arith(op) | Prim::Wrapping(op, _), _) => infix(op.symbol()),
             (Prim::Div, F64) => infix("/."),
             (Prim::Div, _) => infix("/"),
             (Prim::Neg, F64) => call("Float.neg"),

@@ -29,13 +29,15 @@ impl<'a> Emitter<'a> {
                 Some(&Type::F64) => "br_float",
                 _ => "br_fields",
             }),
-            Object::Cast => self.atom(args[0]),
+            Object::Cast | Object::Claim => self.atom(args[0]),
+            Object::IsUnique | Object::IsShared | Object::MayReach => self.atom(Atom::Bool(false)),
+            Object::Nth => call("br_nth"),
             Object::IsImmediate => call("br_is_immediate"),
             Object::Make(constructor) => {
                 self.apply("br_box", vec![self.construction(constructor, args)])
             }
             Object::Tag => call("br_tag"),
-            Object::Field(at) => {
+            Object::Field { at, .. } => {
                 let fields = &mut self.used.borrow_mut().fields;
                 *fields = (at + 1).max(*fields);
                 Code::atomic(self.atom(args[0]).argument().append(format!(".f{at}")))
@@ -130,11 +132,11 @@ impl<'a> Emitter<'a> {
         };
         items
             .extend((!used.globals.is_empty()).then(|| used.globals.iter().map(global).join("\n")));
-        if !(used.foreigns.is_empty() && self.program.foreign_modules.is_empty()) {
+        if !(used.foreigns.is_empty() && self.program.ocaml_modules.is_empty()) {
             // Opened, so that their types need not be generalisable.
             let functions =
-                used.foreigns.iter().map(|&foreign| &self.program.foreigns[foreign].code);
-            let code = self.program.foreign_modules.iter().chain(functions).join("\n\n");
+                used.foreigns.iter().map(|&foreign| &self.program.foreigns[foreign].ocaml);
+            let code = self.program.ocaml_modules.iter().chain(functions).join("\n\n");
             items.push(format!("open struct\n\n{code}\n\nend"));
         }
         items

@@ -1,14 +1,11 @@
-//! The code of a call. Each conversion is IR, with small OCaml functions for its last step.
+//! What calls of OCaml and of C have in common.
 
 use braidc_ir::{
     Atom, Build, Effect, Failure, FailureId, Foreign, ForeignId, Position, Prim, Runtime,
-    Signature, Type,
 };
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::conversion::{Conversion, Direction, Params};
-use crate::{Binding, ForeignType, attributed};
+use crate::{Binding, Plan};
 
 /// The foreign functions that a program has so far, by their code.
 #[derive(Default)]
@@ -27,45 +24,56 @@ pub trait Values: Build {
     fn foreigns(&mut self) -> &mut Foreigns;
 }
 
-/// `code` takes the function's name, and `key` tells it from all others.
-fn foreign(
+/// `define` takes the function's name, and `key` tells it from all others.
+pub(crate) fn foreign(
     values: &mut impl Values,
     key: &str,
     stem: &str,
-    signature: Signature,
-    code: impl FnOnce(&str) -> String,
+    define: impl FnOnce(String) -> Foreign,
 ) -> Prim {
     if let Some(&known) = values.foreigns().0.get(key) {
         return Prim::Foreign(known);
     }
     let name =
         format!("{}_x{}", braidc_ir::layout::identifier(stem), values.builder().foreigns.len());
-    let id = values.builder().foreigns.push(Foreign { code: code(&name), name, signature });
+    let id = values.builder().foreigns.push(define(name));
     values.foreigns().0.insert(key.to_owned(), id);
     Prim::Foreign(id)
 }
 
-/// Evaluates OCaml code in which `a0`, `a1` and so on are the arguments.
-fn snippet(values: &mut impl Values, code: &str, args: &[Atom]) -> Atom {
-    let signature = Signature {
-        params: vec![Type::Any; args.len()],
-        results: vec![Type::Any],
-        effect: Effect::Effectful,
-    };
-    let params = (0..args.len()).map(|at| format!("(a{at} : br_any)")).join(" ");
-    let function = foreign(values, code, "convert", signature, |name| {
-        format!("let {name} {params} = br_box ({code})")
-    });
-    let args = args.iter().map(|&arg| values.boxed(arg)).collect_vec();
-    values.prim(function, &args)
+/// Where a call is.
+pub(crate) struct Site {
+    blame: Option<FailureId>,
+    /// As the library takes it.
+    position: Option<Atom>,
 }
 
-fn ir_type(conversion: &Conversion) -> Type {
-    match conversion {
-        Conversion::Free(Some("int")) => Type::INT,
-        Conversion::Free(Some("float")) => Type::F64,
-        Conversion::Free(Some("bool")) => Type::BOOL,
-        _ => Type::Any,
+impl Site {
+    /// And not in the compiler's own library.
+    pub fn is_in_program(&self) -> bool {
+        self.position.is_some()
+    }
+
+    pub fn take_blame(&self, values: &mut impl Values) {
+        self.blame
+            .into_iter()
+            .for_each(|blame| _ = values.prims(Prim::Runtime(Runtime::Blame(blame)), &[]));
+    }
+
+    /// The storage, the offset and an array of the dimensions.
+    pub fn tensor_parts(
+        &self,
+        values: &mut impl Values,
+        tensor: Atom,
+        of_floats: bool,
+        rank: Option<u8>,
+    ) -> Vec<Atom> {
+        let rank = Atom::Int(rank.map_or(-1, i64::from));
+        let parts = values.library_call(
+            "_toBigarray",
+            &[self.position.unwrap_or(Atom::Int(0)), Atom::Bool(of_floats), rank, tensor],
+        );
+        values.fields(parts, 3)
     }
 }
 
@@ -78,241 +86,19 @@ impl Binding {
         args: &[Atom],
         site: Option<(Position, Atom)>,
     ) -> Atom {
-        let blame = site.as_ref().map(|(position, _)| {
-            let message = format!("the external `{}` raised the exception", self.name);
+        let outcome = if let Plan::C(_) = self.plan { "failed:" } else { "raised the exception" };
+        let blame = site.as_ref().filter(|_| !self.is_pure).map(|(position, _)| {
+            let message = format!("the external `{}` {outcome}", self.name);
             values.builder().failures.push(Failure { position: position.clone(), message })
         });
-        let call = Call { blame, site: site.map_or(Atom::Int(0), |(_, site)| site) };
-        let mut operands = Vec::new();
-        for ((_, conversion), &arg) in self.params.iter().zip(args) {
-            let converted = call.convert(values, conversion, Direction::Outward, arg);
-            operands.push(values.unboxed(converted, &ir_type(conversion)));
-        }
-        let effect = if self.is_pure { Effect::Guarded } else { Effect::Effectful };
-        let signature = Signature {
-            params: values.builder().types_of(&operands),
-            results: vec![ir_type(&self.result)],
-            effect,
-        };
-        let function = foreign(values, &self.name, &self.name, signature, |name| self.code(name));
-        call.take_blame(values);
-        let result = values.prim(function, &operands);
-        call.convert(values, &self.result, Direction::Inward, result)
-    }
-
-    /// The expression is evaluated once. A wrapper gives it the IR's types.
-    fn code(&self, name: &str) -> String {
-        let is_boxed = |conversion: &Conversion| ir_type(conversion) == Type::Any;
-        let params = self.params.iter().enumerate();
-        let declared = params.clone().map(|(at, (_, it))| {
-            format!(
-                "(a{at} : {})",
-                if is_boxed(it) { "br_any".to_owned() } else { it.annotation().to_string() }
-            )
-        });
-        let passed = params.map(|(at, (label, it))| {
-            let label = label.as_ref().map_or(String::new(), |label| format!("~{label}:"));
-            if is_boxed(it) {
-                format!(" {label}(br_cast a{at} : {})", it.annotation())
-            } else {
-                format!(" {label}a{at}")
-            }
-        });
-        let (declared, passed) =
-            (declared.pad_using(1, |_| "()".to_owned()).join(" "), passed.collect::<String>());
-        let (boxing, result) =
-            (if is_boxed(&self.result) { "br_box " } else { "" }, self.result.annotation());
-        // Miking's maps write `int` for a private abbreviation of it.
-        let bound = if is_boxed(&self.result) { ":" } else { ":>" };
-        let expr = &self.implementation.expr;
-        let code = format!(
-            "let {name}_value = ({expr})\nlet[@inline] {name} {declared} = {boxing}({name}_value{passed} {bound} {result})"
-        );
-        attributed(&code, self.implementation.origin)
-    }
-}
-
-struct Call {
-    blame: Option<FailureId>,
-    site: Atom,
-}
-
-impl Call {
-    fn take_blame(&self, values: &mut impl Values) {
-        self.blame
-            .into_iter()
-            .for_each(|blame| _ = values.prims(Prim::Runtime(Runtime::Blame(blame)), &[]));
-    }
-
-    fn convert<V: Values>(
-        &self,
-        values: &mut V,
-        conversion: &Conversion,
-        direction: Direction,
-        value: Atom,
-    ) -> Atom {
-        let is_outward = direction == Direction::Outward;
-        match conversion {
-            Conversion::Free(_) => value,
-            Conversion::Unit => values.record(&[]),
-            Conversion::String => self.sequence(
-                values,
-                None,
-                direction,
-                value,
-                ["br_encode (br_fields a0)", "br_decode (br_cast a0)"],
-            ),
-            Conversion::List(element) => {
-                let code =
-                    ["Array.to_list (br_fields a0)", "br_of_array (Array.of_list (br_cast a0))"];
-                self.sequence(values, Some(element), direction, value, code)
-            }
-            Conversion::Array(element) => self.sequence(
-                values,
-                Some(element),
-                direction,
-                value,
-                ["br_to_array (br_fields a0)", "br_of_array (br_cast a0)"],
-            ),
-            // Outward even a free tuple is rebuilt: ours may be the block of a constructor, with its tag.
-            Conversion::Tuple(_) if !is_outward && conversion.cost(direction) == 0 => value,
-            Conversion::Tuple(parts) => {
-                let parts = self.fields(values, parts.iter(), direction, value);
-                values.record(&parts)
-            }
-            Conversion::Record(name, fields) if is_outward => {
-                let parts =
-                    self.fields(values, fields.iter().map(|(_, field)| field), direction, value);
-                let field = |(at, (own, it)): (usize, &(String, Conversion))| {
-                    format!("{own} = (br_cast a{at} : {})", it.annotation())
-                };
-                snippet(
-                    values,
-                    &format!(
-                        "({{ {} }} : {name})",
-                        fields.iter().enumerate().map(field).join("; ")
-                    ),
-                    &parts,
-                )
-            }
-            Conversion::Record(name, fields) => {
-                let field = |(own, it): &(String, Conversion)| {
-                    let part = snippet(
-                        values,
-                        &format!("((br_cast a0 : {name}).{own} : {})", it.annotation()),
-                        &[value],
-                    );
-                    self.convert(values, it, direction, part)
-                };
-                let parts = fields.iter().map(field).collect_vec();
-                values.record(&parts)
-            }
-            &Conversion::Tensor { of_floats, rank } => {
-                self.tensor(values, of_floats, rank, direction, value)
-            }
-            Conversion::Function(params, result) => {
-                self.function(values, params, result, direction, value)
-            }
+        let site = Site { blame, position: site.map(|(_, position)| position) };
+        match &self.plan {
+            Plan::Ocaml(plan) => plan.call(self, values, args, &site),
+            Plan::C(plan) => plan.call(self, values, args, &site),
         }
     }
 
-    fn fields<'c, V: Values>(
-        &self,
-        values: &mut V,
-        parts: impl Iterator<Item = &'c Conversion>,
-        direction: Direction,
-        value: Atom,
-    ) -> Vec<Atom> {
-        let part = |(at, part)| {
-            let field = values.field(value, at);
-            self.convert(values, part, direction, field)
-        };
-        parts.enumerate().map(part).collect()
-    }
-
-    /// `code` converts an array of elements outward, and back.
-    fn sequence<V: Values>(
-        &self,
-        values: &mut V,
-        element: Option<&Conversion>,
-        direction: Direction,
-        value: Atom,
-        code: [&str; 2],
-    ) -> Atom {
-        let each = |values: &mut V, sequence: Atom| {
-            let Some(element) = element.filter(|element| !matches!(element, Conversion::Free(_)))
-            else {
-                return sequence;
-            };
-            let function = values.lambda_with(Effect::Effectful, &[Type::Any], |values, args| {
-                let converted = self.convert(values, element, direction, args[0]);
-                vec![values.boxed(converted)]
-            });
-            values.library_call("map", &[function, sequence])
-        };
-        if direction == Direction::Outward {
-            let converted = each(values, value);
-            let elements = values.library_call("_toElements", &[converted]);
-            return snippet(values, code[0], &[elements]);
-        }
-        let elements = snippet(values, code[1], &[value]);
-        let sequence = values.library_call("_ofElements", &[elements]);
-        each(values, sequence)
-    }
-
-    fn tensor<V: Values>(
-        &self,
-        values: &mut V,
-        of_floats: bool,
-        rank: Option<u8>,
-        direction: Direction,
-        value: Atom,
-    ) -> Atom {
-        if direction == Direction::Outward {
-            let rank_wanted = Atom::Int(rank.map_or(-1, i64::from));
-            let parts = values.library_call(
-                "_toBigarray",
-                &[self.site, Atom::Bool(of_floats), rank_wanted, value],
-            );
-            let parts = [0, 1, 2].map(|at| values.field(parts, at));
-            let fixed =
-                rank.map_or(String::new(), |rank| format!("Bigarray.array{rank}_of_genarray @@ "));
-            return snippet(
-                values,
-                &format!("{fixed}br_view (br_cast a0) (br_int a1) (br_to_array (br_fields a2))"),
-                &parts,
-            );
-        }
-        let general =
-            rank.map_or(String::new(), |rank| format!("Bigarray.genarray_of_array{rank}"));
-        let whole =
-            format!("{general} (br_cast a0 : {})", ForeignType::Bigarray { of_floats, rank });
-        let storage = snippet(values, &format!("br_storage ({whole})"), &[value]);
-        let dimensions =
-            snippet(values, &format!("br_of_array (Bigarray.Genarray.dims ({whole}))"), &[value]);
-        values.library_call("_ofBigarray", &[Atom::Bool(of_floats), storage, dimensions])
-    }
-
-    fn function<V: Values>(
-        &self,
-        values: &mut V,
-        params: &Params,
-        result: &Conversion,
-        direction: Direction,
-        value: Atom,
-    ) -> Atom {
-        values.lambda_with(Effect::Effectful, &vec![Type::Any; params.len()], |values, args| {
-            let converted = params
-                .iter()
-                .zip(args)
-                .map(|((_, it), &arg)| self.convert(values, it, direction.opposite(), arg))
-                .collect_vec();
-            self.take_blame(values);
-            let given = values.apply_boxed(value, &converted);
-            // A callback may have called other externals.
-            self.take_blame(values);
-            let given = self.convert(values, result, direction, given);
-            vec![values.boxed(given)]
-        })
+    pub(crate) fn effect(&self) -> Effect {
+        if self.is_pure { Effect::Guarded } else { Effect::Effectful }
     }
 }

@@ -1,52 +1,55 @@
-//! Binds externals to OCaml: which values convert and at what cost, which implementation wins, and
-//! the code that makes the call.
+//! Binds externals to OCaml or to C: which values convert and at what cost, which implementation
+//! wins, and the code that makes the call.
 
+mod c;
 mod calls;
-mod conversion;
-mod foreign_type;
+mod ocaml;
+mod package;
+mod shape;
+mod source;
 
 use std::fmt;
-use std::path::Path;
 
-use braidc_source::{SourceFile, Span};
+use braidc_source::Span;
 
+pub use c::{CFunction, CType};
 pub use calls::{Foreigns, Values};
-pub use conversion::Shape;
-use conversion::{Conversion, Direction};
-pub use foreign_type::ForeignType;
+pub use ocaml::ForeignType;
+pub use package::{CLibrary, Package};
+pub use shape::Shape;
+pub use source::{Source, origin_in_c, origin_in_ocaml};
 
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
-pub enum Package {
-    /// As findlib knows it.
-    Ocaml(String),
-    /// As the linker's `-l` takes it.
-    C(String),
-}
-
-impl fmt::Display for Package {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Package::Ocaml(name) => write!(out, "the OCaml package `{name}`"),
-            Package::C(name) => write!(out, "the C library `{name}`"),
-        }
-    }
-}
-
-/// An OCaml file that is compiled into the program.
-#[derive(Clone)]
-pub struct Source {
-    pub module: String,
-    file: SourceFile,
+/// What programs are compiled to, and what bindings are written in.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Target {
+    C,
+    Ocaml,
 }
 
 /// One entry of a binding map.
 #[derive(Clone)]
 pub struct Implementation {
-    pub expr: String,
-    pub ty: ForeignType,
+    pub code: Code,
     pub packages: Vec<Package>,
     pub sources: Vec<Source>,
     pub origin: Span,
+}
+
+#[derive(Clone)]
+pub enum Code {
+    Ocaml { expr: String, ty: ForeignType },
+    C(CFunction),
+}
+
+/// What a program says of an external.
+pub struct Declaration<'a> {
+    pub name: &'a str,
+    pub shape: Shape,
+    pub arity: usize,
+    pub has_effect: bool,
+    /// Whether the compiler vouches for it. Without an effect, it then depends on its arguments
+    /// alone. Any other may read or allocate mutable memory.
+    pub is_intrinsic: bool,
 }
 
 /// An external with its implementation chosen.
@@ -56,79 +59,66 @@ pub struct Binding {
     pub implementation: Implementation,
     pub cost: u64,
     is_pure: bool,
-    /// With their labels.
-    params: Vec<(Option<String>, Conversion)>,
-    result: Conversion,
+    plan: Plan,
+}
+
+#[derive(Clone)]
+enum Plan {
+    Ocaml(ocaml::Plan),
+    C(c::Plan),
 }
 
 impl Binding {
     /// The last wins a tie. If none converts, says where the last is and what is wrong with it.
     pub fn cheapest(
-        name: &str,
-        shape: &Shape,
-        arity: usize,
-        is_pure: bool,
+        declared: &Declaration,
         among: &[Implementation],
+        target: Target,
     ) -> Result<Binding, (Span, String)> {
-        let bind = |implementation: &Implementation| {
-            let planned = conversion::of_call(shape, &implementation.ty, arity);
-            let (params, result) = planned.map_err(|problem| (implementation.origin, problem))?;
-            let cost = conversion::cost_of_call(&params, &result, Direction::Inward);
-            Ok(Binding {
-                name: name.to_owned(),
-                implementation: implementation.clone(),
-                cost,
-                is_pure,
-                params,
-                result,
-            })
-        };
-        let attempts = among.iter().rev().map(bind);
+        let attempts = among
+            .iter()
+            .rev()
+            .map(|it| Binding::new(declared, it, target).map_err(|problem| (it.origin, problem)));
         attempts
             .min_by_key(|attempt| attempt.as_ref().map_or(u64::MAX, |binding| binding.cost))
             .expect("there is an implementation")
     }
+
+    fn new(
+        declared: &Declaration,
+        implementation: &Implementation,
+        target: Target,
+    ) -> Result<Binding, String> {
+        let (cost, plan, is_vouched_for) = match &implementation.code {
+            Code::Ocaml { expr, ty } => {
+                let plan = ocaml::Plan::new(declared, expr, ty)?;
+                (plan.cost(), Plan::Ocaml(plan), declared.is_intrinsic)
+            }
+            Code::C(function) => {
+                let plan = c::Plan::new(declared, function, target)?;
+                (plan.cost(), Plan::C(plan), declared.is_intrinsic || function.is_thread_safe)
+            }
+        };
+        let is_pure = is_vouched_for && !declared.has_effect;
+        Ok(Binding {
+            name: declared.name.to_owned(),
+            implementation: implementation.clone(),
+            cost,
+            is_pure,
+            plan,
+        })
+    }
+
+    pub fn c_function(&self) -> Option<&CFunction> {
+        if let Code::C(function) = &self.implementation.code { Some(function) } else { None }
+    }
 }
 
-impl Source {
-    pub fn new(path: &Path, file: &SourceFile) -> Result<Source, String> {
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let is_name = stem.starts_with(|c: char| c.is_ascii_alphabetic())
-            && stem.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if !is_name || path.extension().is_none_or(|extension| extension != "ml") {
-            return Err(format!(
-                "`{}` does not name an OCaml module, as `helper.ml` would",
-                path.display()
-            ));
+impl fmt::Display for Binding {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &self.plan {
+            Plan::Ocaml(plan) => plan.fmt(out),
+            Plan::C(plan) => plan.fmt(out),
         }
-        Ok(Source { module: stem[..1].to_uppercase() + &stem[1..], file: file.clone() })
     }
-
-    pub fn code(&self) -> String {
-        attributed(
-            &format!("module {} = struct {}\nend", self.module, self.file.text),
-            self.file.span(0..0),
-        )
-    }
-}
-
-const ORIGIN_MARK: &str = "user text at ";
-
-/// Makes OCaml's messages about the code name the place that it came from. See [`origin_of`].
-fn attributed(code: &str, origin: Span) -> String {
-    format!("# 1 \"{ORIGIN_MARK}{} {}\"\n{code}\n# 1 \"generated\"", origin.start, origin.end)
-}
-
-/// If OCaml's complaint is about the user's own text: where that came from, the line within it, and
-/// the complaint itself.
-pub fn origin_of(complaint: &str) -> Option<(Span, usize, &str)> {
-    let (head, _) = complaint.split_once("Error")?;
-    let (_, place) = head.split_once(ORIGIN_MARK)?;
-    let mut numbers =
-        place.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
-    Some((
-        Span { start: numbers.next()?, end: numbers.next()? },
-        numbers.next()?,
-        &complaint[head.len()..],
-    ))
 }

@@ -28,6 +28,12 @@ pub struct Builder {
     records: FxHashMap<usize, ConstructorId>,
 }
 
+impl From<Program> for Builder {
+    fn from(program: Program) -> Builder {
+        Builder { program, ..Builder::default() }
+    }
+}
+
 impl Deref for Builder {
     type Target = Program;
 
@@ -349,8 +355,12 @@ pub trait Build: Sized {
         }
     }
 
-    fn field(&mut self, block: Atom, at: usize) -> Atom {
-        self.object(Object::Field(at), &[block])
+    fn field(&mut self, block: Atom, at: usize, of: usize) -> Atom {
+        self.object(Object::Field { at, of }, &[block])
+    }
+
+    fn fields(&mut self, block: Atom, count: usize) -> Vec<Atom> {
+        (0..count).map(|at| self.field(block, at, count)).collect()
     }
 
     /// The empty record is the immediate 0.

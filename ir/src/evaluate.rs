@@ -185,13 +185,22 @@ impl<'p> Evaluator<'p> {
             Prim::Placeholder => number(0),
             Prim::Array => Value::array(args),
             Prim::Length => number(args[0].cells()?.borrow().len()),
-            Prim::Index | Prim::Memory(Memory::Load) => read(&args, args[1].index()?)?,
-            Prim::Memory(Memory::Store | Memory::Replace) => return write(&args, args[1].index()?),
+            Prim::Index | Prim::Memory(Memory::Load) | Prim::Object(Object::Nth) => {
+                read(&args, args[1].index()?)?
+            }
+            Prim::Memory(Memory::Store | Memory::Replace | Memory::Update) => {
+                return write(&args, args[1].index()?);
+            }
             Prim::Memory(Memory::Allocate) => {
                 self.spend(args[0].index()?)?;
                 Value::array(vec![number(0); args[0].index()?])
             }
-            Prim::Object(Object::Box | Object::Unbox | Object::Cast) => args.remove(0),
+            Prim::Object(Object::Box | Object::Unbox | Object::Cast | Object::Claim) => {
+                args.remove(0)
+            }
+            Prim::Object(Object::IsUnique | Object::IsShared | Object::MayReach) => {
+                Value::Scalar(Atom::Bool(false))
+            }
             Prim::Object(Object::IsImmediate) => Value::Scalar(Atom::Bool(matches!(
                 args[0],
                 Value::Scalar(Atom::Int(_) | Atom::Bool(_))
@@ -201,7 +210,7 @@ impl<'p> Evaluator<'p> {
                 Value::Block(id, _) => number(self.program.constructors[id].tag),
                 _ => number(0),
             },
-            Prim::Object(Object::Field(at) | Object::Load(at)) => read(&args, at)?,
+            Prim::Object(Object::Field { at, .. } | Object::Load(at)) => read(&args, at)?,
             Prim::Object(Object::Replace(at)) => return write(&args, at),
             Prim::Object(Object::Closure(function)) => {
                 Value::Function(&self.program.functions[function].body, Rc::default(), vec![])

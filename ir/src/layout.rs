@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use crate::walk::VarSet;
-use crate::{Block, Effect, Object, Op, Prim, Program, Simd, Var};
+use crate::{Atom, Block, Effect, Object, Op, Prim, Program, Simd, Stmt, Type, Var};
 
 /// Indentation stops growing at this depth, since its cost is quadratic.
 pub const DEEPEST_INDENT: usize = 24;
@@ -44,7 +44,8 @@ impl<'a> Names<'a> {
 /// The variables that read better written out at their use than bound: nameless, used once, in
 /// the block that defines them, and free to be computed later. Constants always are.
 ///
-/// Where references are `counted`, those that may need a count are bound.
+/// Where references are `counted`, those that may need a count are bound, and nothing is read later
+/// than a statement that could free it.
 pub fn subexpressions(program: &Program, body: &Block, counted: bool) -> VarSet {
     let mut found = VarSet::default();
     find_subexpressions(program, body, &body.use_counts(), counted, &mut found);
@@ -59,7 +60,15 @@ fn find_subexpressions(
     found: &mut VarSet,
 ) {
     const MOST_OPERATIONS: usize = 8;
-    let mut used_here: VarSet = block.results.iter().filter_map(|atom| atom.var()).collect();
+    // For each variable that is used here, how many statements before that could free memory.
+    let (mut used_here, mut hazards) = (FxHashMap::<Var, usize>::default(), 0);
+    let is_hazard = |stmt: &Stmt| {
+        counted
+            && stmt.as_prim().is_none_or(|(prim, args)| {
+                prim.effect(program, args) == Effect::Effectful
+                    || matches!(prim, Prim::Call(_) | Prim::Apply)
+            })
+    };
     for stmt in &block.stmts {
         stmt.op
             .blocks()
@@ -67,35 +76,50 @@ fn find_subexpressions(
         // These mention an operand twice, or evaluate it on every iteration.
         let repeats = matches!(stmt.op, Op::For(_) | Op::Prim(Prim::Apply, _));
         if !repeats {
-            stmt.op.for_operands(|atom| used_here.extend(atom.var()));
+            stmt.op.for_operands(|atom| used_here.extend(atom.var().zip(Some(hazards))));
         }
+        hazards += usize::from(is_hazard(stmt));
     }
+    used_here.extend(block.results.iter().filter_map(|atom| atom.var().zip(Some(hazards))));
+    let (mut readers, mut hazards) = (VarSet::default(), 0);
     let mut sizes: FxHashMap<Var, usize> = FxHashMap::default();
     for stmt in &block.stmts {
+        hazards += usize::from(is_hazard(stmt));
         let (Some((prim, args)), &[var]) = (stmt.as_prim(), stmt.results.as_slice()) else {
             continue;
         };
-        let is_free = matches!(prim, Prim::Simd(Simd::Splat | Simd::LaneCount | Simd::LaneNumbers))
-            || matches!(prim, Prim::Object(Object::Box | Object::Closure(_) | Object::Make(_)))
-            || prim == Prim::Placeholder && !counted;
-        if is_free && args.iter().all(|arg| arg.is_constant()) {
+        if is_constant(prim, args) && !(counted && program.vars[var].ty.is_managed()) {
             found.insert(var);
             continue;
         }
         let size = 1 + args.iter().filter_map(|arg| sizes.get(&arg.var()?)).sum::<usize>();
         let info = &program.vars[var];
+        let is_reader = |arg: &Atom| arg.is_in(&readers) || program.type_of(*arg).is_managed();
+        let reads = args.iter().any(is_reader);
         if info.name.is_none()
-            && !(counted && info.ty.is_managed() || prim == Prim::Array)
+            && !(counted && info.ty.is_managed() && info.ty != Type::Any || prim == Prim::Array)
+            && !(counted && matches!(prim, Prim::Object(Object::Closure(_) | Object::Make(_))))
             && uses.get(&var) == Some(&1)
-            && used_here.contains(&var)
+            && used_here.get(&var).is_some_and(|&by_then| !reads || by_then == hazards)
             && prim.effect(program, args) <= Effect::Guarded
             && !matches!(prim, Prim::Call(_))
             && size < MOST_OPERATIONS
         {
+            readers.extend(reads.then_some(var));
             sizes.insert(var, size);
             found.insert(var);
         }
     }
+}
+
+/// Whether it costs nothing to repeat.
+pub(crate) fn is_constant(prim: Prim, args: &[Atom]) -> bool {
+    let is_free = matches!(prim, Prim::Simd(Simd::Splat | Simd::LaneCount | Simd::LaneNumbers))
+        || matches!(
+            prim,
+            Prim::Object(Object::Box | Object::Closure(_) | Object::Make(_)) | Prim::Placeholder
+        );
+    is_free && args.iter().all(|arg| arg.is_constant())
 }
 
 /// A runtime's source, cut into top-level items so that a program carries only those it uses.

@@ -25,7 +25,7 @@ pub use object::{
     Object,
 };
 pub use passes::IntWidth;
-pub use prim::{Arith, Math, Memory, Prim, ProbOp, Runtime, Simd};
+pub use prim::{Arith, Count, Math, Memory, Prim, ProbOp, Runtime, Simd};
 pub use program::{
     Atom, Block, Failure, FailureId, Float, For, Function, FunctionId, If, Monoid, Op, Output,
     Position, Program, Stmt, Switch, TextId, Var, VarInfo, While, atoms,

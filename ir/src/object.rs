@@ -37,13 +37,18 @@ pub struct Constructor {
     pub is_mutable: bool,
 }
 
-/// A function that is written in the target's own language.
+/// A function that is written in OCaml or in C.
 pub struct Foreign {
-    /// What `code` defines.
+    /// What the code defines.
     pub name: String,
-    pub code: String,
+    /// Empty on the C target.
+    pub ocaml: String,
+    /// On the OCaml target, the stub that the OCaml code declares, if it needs one.
+    pub c: String,
     /// It has one result. Each type is a scalar or `Any`.
     pub signature: Signature,
+    /// Whether the iterations of a loop that calls it may run at once, and in any order.
+    pub is_thread_safe: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -58,16 +63,33 @@ pub enum Object {
     IsImmediate,
     Make(ConstructorId),
     Tag,
-    /// A field that never changes.
-    Field(usize),
+    /// A field that never changes, of a block that has at least `of` fields and most likely just
+    /// so many. If one is read, none of those `of` may change.
+    Field {
+        at: usize,
+        of: usize,
+    },
+    /// A field that never changes, by an `Int`.
+    Nth,
     Load(usize),
     Replace(usize),
-    /// A function that gives one `Any`, boxed.
+    /// A function that gives one `Any`, boxed. Only in the C-like IR does it capture operands.
     Closure(FunctionId),
     /// Passes any number of arguments to a boxed function, as if one at a time.
     Apply,
     /// The text's code points, as an array.
     Text(TextId),
+
+    // A target that does not count references says `false` to the tests below.
+    /// The identity. If the operand is used again, the result is not unique.
+    Claim,
+    /// Whether there is just one reference to it.
+    IsUnique,
+    /// Whether other threads can see it now.
+    IsShared,
+    /// Whether the first operand may refer to the second, at any depth. If a short search does not
+    /// tell, it may.
+    MayReach,
 }
 
 impl Object {
@@ -75,8 +97,10 @@ impl Object {
         use Object::*;
         match self {
             Box | Cast | IsImmediate | Make(_) | Closure(_) | Text(_) => Effect::Pure,
-            Unbox | Tag | Field(_) => Effect::Guarded,
-            Load(_) | Replace(_) | Apply => Effect::Effectful,
+            Unbox | Tag | Field { .. } | Nth => Effect::Guarded,
+            Load(_) | Replace(_) | Apply | Claim | IsUnique | IsShared | MayReach => {
+                Effect::Effectful
+            }
         }
     }
 
@@ -89,12 +113,14 @@ impl Object {
         let all_any = args.iter().all(|ty| *ty == Type::Any);
         let result = match (self, args.len()) {
             (Object::Box, 1) if can_be_boxed(&args[0]) => Type::Any,
+            (Object::Nth, _) if args == [Type::Any, Type::INT] => Type::Any,
             _ if !all_any => return None,
             (Object::Unbox, 1) => declared.filter(|ty| can_be_boxed(ty))?.clone(),
-            (Object::IsImmediate, 1) => Type::BOOL,
+            (Object::IsImmediate | Object::IsUnique | Object::IsShared, 1)
+            | (Object::MayReach, 2) => Type::BOOL,
             (Object::Tag, 1) => Type::INT,
             (Object::Make(id), count) if count == program.constructors[id].field_count => Type::Any,
-            (Object::Cast | Object::Field(_) | Object::Load(_), 1)
+            (Object::Cast | Object::Claim | Object::Field { .. } | Object::Load(_), 1)
             | (Object::Closure(_), 0)
             | (Object::Apply, 2..) => Type::Any,
             (Object::Replace(_), 2) => return Some(vec![]),
@@ -105,6 +131,11 @@ impl Object {
     }
 }
 
+/// Whether it is one word with or without a box.
+pub(crate) fn is_word(ty: &Type) -> bool {
+    *ty == Type::Any || ty.scalar().is_none() && can_be_boxed(ty)
+}
+
 fn can_be_boxed(ty: &Type) -> bool {
     match ty {
         Type::Scalar(scalar) => matches!(scalar, Scalar::Bool | Scalar::Int | Scalar::F64),
@@ -112,6 +143,7 @@ fn can_be_boxed(ty: &Type) -> bool {
         Type::Function(signature) => {
             signature.results == [Type::Any]
                 && (1..=MOST_BOXED_PARAMS).contains(&signature.params.len())
+                && signature.params.iter().all(|ty| *ty == Type::Any || can_be_boxed(ty))
         }
         Type::Any | Type::Lanes(_) | Type::Tuple(_) | Type::Sum(_) => false,
     }

@@ -1,7 +1,8 @@
 //! The primitive operations, with their types and effects.
 
 use crate::{
-    Atom, Effect, FailureId, ForeignId, FunctionId, GlobalId, Object, Program, Scalar, TextId, Type,
+    Atom, Effect, FailureId, ForeignId, FunctionId, GlobalId, IntWidth, Object, Program, Scalar,
+    TextId, Type,
 };
 
 /// Operations on scalars work lane by lane on [`Type::Lanes`] too.
@@ -9,8 +10,8 @@ use crate::{
 pub enum Prim {
     /// On `Int`, the result must be known to fit.
     Arith(Arith),
-    /// On `Int`; wraps around.
-    Wrapping(Arith),
+    /// On `Int`; wraps around at this width, or at the target's if that is less.
+    Wrapping(Arith, IntWidth),
     /// On `Int`; fails on overflow and reports its operands. On lanes it takes a mask last.
     Checked(Arith, FailureId),
     /// On `Int` it truncates, and the divisor must not be zero.
@@ -48,6 +49,8 @@ pub enum Prim {
     Check(FailureId),
     /// An unspecified value of the result's type, for a path that does not use it.
     Placeholder,
+    /// Control never gets here. Its result has any type.
+    Unreachable,
 
     Array,
     Length,
@@ -75,6 +78,7 @@ pub enum Prim {
     Runtime(Runtime),
     Memory(Memory),
     Simd(Simd),
+    Count(Count),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -134,13 +138,18 @@ pub enum Runtime {
     /// Writes e to the power of an `F64`, however large or small that is.
     WriteExp,
     CountRejection,
-    /// What to report if foreign code raises an exception from here on.
+    /// What to report if foreign code fails from here on.
     Blame(FailureId),
     /// Calls a closure on each block number below a count, on any thread.
     Parallel,
     /// What `Op::Stream` becomes: calls a closure on the start and size of each batch. The second
     /// operand is the least size that is worth a call.
     Batches,
+    /// Calls a boxed function on ranges that cover a count, each as its start and size, and on any
+    /// thread. The operands after those two are the globals that the calls may read.
+    Spread,
+    /// Whether tail calls have used up the stack that they may.
+    IsDeep,
 }
 
 /// Arrays under construction, and those that are used as mutable storage.
@@ -152,6 +161,19 @@ pub enum Memory {
     /// Stores an element for the first time.
     Store,
     Replace,
+    /// Replaces an element of an array that nothing else can see.
+    Update,
+}
+
+/// Reference counts. Only the lowering to the C-like IR makes these.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Count {
+    Retain,
+    Release,
+    /// Whether this is the one reference to a block, and the block has this many fields.
+    IsSole(usize),
+    /// Frees such a block, and leaves alone what its fields refer to.
+    Discard(usize),
 }
 
 /// Only the scheduler makes these. A mask is a lane of `Bool`s.
@@ -242,8 +264,13 @@ impl Prim {
             Checked(..) | Check(_) => Effect::MayFail,
             Call(function) => program.functions[function].signature.effect,
             Apply => program.type_of(args[0]).signature().map_or(Effect::Effectful, |s| s.effect),
-            Runtime(_) | Memory(_) | SetGlobal(_) | Simd(self::Simd::Store) => Effect::Effectful,
-            Arith(_) | Wrapping(_) | Div | Neg | Abs | Min | Max | Less | LessEqual | Equal
+            Runtime(_)
+            | Memory(_)
+            | SetGlobal(_)
+            | Simd(self::Simd::Store)
+            | Unreachable
+            | Count(_) => Effect::Effectful,
+            Arith(_) | Wrapping(..) | Div | Neg | Abs | Min | Max | Less | LessEqual | Equal
             | InBounds | And | Or | Xor | Not | ShiftLeft | ShiftRight | BitLength | Select
             | Convert(_) | FromBits | Math(_) | Prob(_) | Placeholder | Array | Length | Tuple
             | Field(_) | Inject(_) | Tag | Simd(_) => Effect::Pure,
@@ -293,12 +320,13 @@ impl Prim {
             (Prim::Runtime(call), _) => return call.result_types(args),
             (Prim::Simd(simd), _) => return simd.result_types(args),
             (
-                Prim::Memory(Memory::Store | Memory::Replace),
+                Prim::Memory(Memory::Store | Memory::Replace | Memory::Update),
                 [Type::Array(element), Type::INT, value],
             ) => {
                 return (**element == *value).then(Vec::new);
             }
-            (Prim::Memory(Memory::Allocate), [Type::INT]) | (Prim::Placeholder, []) => declared?,
+            (Prim::Memory(Memory::Allocate), [Type::INT])
+            | (Prim::Placeholder | Prim::Unreachable, []) => declared?,
             (Prim::Array, _)
                 if args.iter().all(|ty| declared.and_then(Type::element) == Some(ty)) =>
             {
@@ -338,7 +366,7 @@ impl Prim {
             (Prim::SUB, [Prob, Prob]) => return None,
             (Prim::Arith(_), &[a @ (Int | U64 | F64 | Prob), b]) if a == b => a,
             (Prim::Div | Prim::Min | Prim::Max, &[a @ (Int | F64 | Prob), b]) if a == b => a,
-            (Prim::Wrapping(_) | Prim::Checked(..), [Int, Int]) | (Prim::BitLength, [Int]) => Int,
+            (Prim::Wrapping(..) | Prim::Checked(..), [Int, Int]) | (Prim::BitLength, [Int]) => Int,
             (Prim::Neg | Prim::Abs, &[a @ (Int | F64)]) => a,
             (Prim::Less | Prim::LessEqual, &[a @ (Int | F64 | Prob), b]) if a == b => Bool,
             (Prim::Equal, &[a @ (Int | F64 | Prob), b]) if a == b => Bool,
@@ -367,9 +395,11 @@ impl Runtime {
             (Runtime::ArgumentInts, []) => vec![Type::array(Type::INT)],
             (Runtime::ArgumentFloats, []) => vec![Type::array(Type::F64)],
             (Runtime::Seed, []) => vec![Type::U64],
+            (Runtime::IsDeep, []) => vec![Type::BOOL],
             (Runtime::WriteText(_) | Runtime::CountRejection | Runtime::Blame(_), [])
             | (Runtime::WriteInt, [Type::INT])
             | (Runtime::WriteFloat | Runtime::WriteExp, [Type::F64])
+            | (Runtime::Spread, [Type::Any, Type::INT, ..])
             | (Runtime::Parallel | Runtime::Batches, [Type::Function(_), Type::INT]) => vec![],
             _ => return None,
         })

@@ -42,8 +42,9 @@ pub struct Program {
     /// Variables that all functions see. Each is set once, before it is read.
     pub globals: PrimaryMap<GlobalId, VarInfo>,
     pub foreigns: PrimaryMap<ForeignId, Foreign>,
-    /// Code in the target's own language that comes before the foreign functions.
-    pub foreign_modules: Vec<String>,
+    /// The code that comes before the foreign functions of each language.
+    pub ocaml_modules: Vec<String>,
+    pub c_modules: Vec<String>,
 }
 
 /// A function with no free variables.

@@ -120,6 +120,11 @@ impl Block {
         });
     }
 
+    /// Whether control never reaches its end.
+    pub(crate) fn stops(&self) -> bool {
+        self.stmts.iter().any(|stmt| matches!(stmt.op, Op::Prim(Prim::Unreachable, _)))
+    }
+
     pub fn any_stmt(&self, test: &impl Fn(&Stmt) -> bool) -> bool {
         let holds = |stmt: &Stmt| test(stmt) || stmt.op.blocks().any(|block| block.any_stmt(test));
         self.stmts.iter().any(holds)

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use braidc_externals::CLibrary;
 use tempfile::TempDir;
 
-use super::{EXECUTABLE, execute, rejected, write};
+use super::{EXECUTABLE, blame, execute, library_flags, rejected, write};
+use crate::cache;
 use crate::cli::Options;
 use crate::compile::Source;
 use crate::error::{Error, Result};
@@ -15,6 +17,8 @@ const LARGEST_OPTIMISED: usize = 200_000;
 
 /// They take a tenth of gcc's time, and find nothing left to do.
 const REDUNDANT_GCC_PASSES: [&str; 3] = ["-fno-tree-vrp", "-fno-gcse", "-fno-schedule-insns2"];
+
+const OPENMP: &str = "-fopenmp";
 
 pub struct CCompiler<'a> {
     tool: cc::Tool,
@@ -53,15 +57,14 @@ impl<'a> CCompiler<'a> {
         execute(Command::new(&self.path).arg("--version"), false)
     }
 
-    /// Compiles `code` in `folder`, and links it with `objects`.
-    fn compile(
+    /// Compiles `code` in the folder of `output`. `flags` follow it, so they may be what it links.
+    pub fn compile(
         &self,
         code: &str,
-        objects: &[&Path],
-        threads: bool,
-        folder: &Path,
+        flags: &[String],
+        output: &Path,
     ) -> Result<std::result::Result<String, String>> {
-        let source = folder.join("program.c");
+        let source = output.with_extension("c");
         write(&source, code)?;
         let mut command = self.tool.to_command();
         // These come after CFLAGS, so each gives way to the user's flag of its kind.
@@ -75,22 +78,27 @@ impl<'a> CCompiler<'a> {
             .args((cfg!(target_arch = "x86_64") && is_unset("-march")).then_some("-march=native"));
         command.args(self.tool.is_like_clang().then_some("-fbracket-depth=100000"));
         command.args(REDUNDANT_GCC_PASSES.iter().filter(|_| self.tool.is_like_gnu()));
-        command.args(threads.then_some("-fopenmp")).args(["-fno-math-errno", "-pipe", "-o"]);
-        command.arg(folder.join(EXECUTABLE)).arg(source).args(objects).arg("-lm");
+        command.args(["-fno-math-errno", "-pipe", "-o"]).arg(output).arg(source).args(flags);
+        command.args((!flags.iter().any(|flag| flag == "-c")).then_some("-lm"));
         Ok(execute(&mut command, self.options.verbose))
     }
 
-    pub fn can_link(&self, library: &str) -> bool {
-        let flag = format!("-l{library}");
-        let links = |folder: TempDir| {
-            self.compile(
-                "int main(void) { return 0; }\n",
-                &[Path::new(&flag)],
-                false,
-                folder.path(),
-            )
-        };
-        TempDir::new().is_ok_and(|folder| matches!(links(folder), Ok(Ok(_))))
+    /// If a program can include and link it, the versions of its headers.
+    pub fn find_library(&self, library: &CLibrary) -> Option<String> {
+        let folder = TempDir::new().ok()?;
+        let include =
+            library.header.as_ref().map_or(String::new(), |header| format!("#include {header}\n"));
+        let flags =
+            library.libraries.iter().map(|name| format!("-l{name}")).chain(["-MD".to_owned()]);
+        let (code, output) =
+            (include + "int main(void) { return 0; }\n", folder.path().join(EXECUTABLE));
+        self.compile(&code, &Vec::from_iter(flags), &output).ok()?.ok()?;
+        let headers = std::fs::read_to_string(output.with_extension("d")).unwrap_or_default();
+        let headers = headers.split_whitespace().filter(|path| path.ends_with(".h"));
+        Some(format!(
+            "{:?}",
+            Vec::from_iter(headers.map(|path| cache::version_of(Path::new(path))))
+        ))
     }
 
     /// Builds a small program that needs the feature. Gives the compiler's complaint if it cannot.
@@ -103,7 +111,8 @@ impl<'a> CCompiler<'a> {
             Feature::VectorMaths => ("void _ZGVdN4v_erf(void);", "_ZGVdN4v_erf(), __AVX2__"),
         };
         let code = format!("{declarations}\nint main(void) {{ return {value}; }}\n");
-        Ok(self.compile(&code, &[], matches!(feature, Feature::OpenMp), folder)?.err())
+        let flags = Vec::from_iter(matches!(feature, Feature::OpenMp).then(|| OPENMP.to_owned()));
+        Ok(self.compile(&code, &flags, &folder.join(EXECUTABLE))?.err())
     }
 }
 
@@ -115,17 +124,21 @@ pub fn build(source: &Source, folder: &Path) -> Result<()> {
         let finder = scope.spawn(move || CCompiler::find(options));
         (source.code(!links_runtime), finder.join().expect("finding a compiler does not panic"))
     });
-    let (mut code, compiler, threads) = (code?, compiler?, source.options.threads);
+    let (mut code, compiler, threads) = (code?.text, compiler?, source.options.threads);
+    let (mut flags, output) = (library_flags(source), folder.join(EXECUTABLE));
+    flags.extend(threads.then(|| OPENMP.to_owned()));
+    flags.extend(source.mcore().map(|_| "-pthread".to_owned()));
     if links_runtime {
         let runtime = folder.join("runtime.o");
         write(&runtime, braidc_emit_c::RUNTIME_OBJECT)?;
-        if compiler.compile(&code, &[&runtime], threads, folder)?.is_ok() {
+        let flags = [&[runtime.to_string_lossy().into_owned()], flags.as_slice()].concat();
+        if compiler.compile(&code, &flags, &output)?.is_ok() {
             return Ok(());
         }
         // This compiler may use another C library than the one that braidc was built with.
-        code = source.code(true)?;
+        code = source.code(true)?.text;
     }
-    let Err(complaint) = compiler.compile(&code, &[], threads, folder)? else { return Ok(()) };
+    let Err(complaint) = compiler.compile(&code, &flags, &output)? else { return Ok(()) };
     let name = compiler.path.display();
     if let Some(complaint) = compiler.complaint_about(Feature::Basics, folder)? {
         return Err(Error::System(format!(
@@ -137,5 +150,5 @@ pub fn build(source: &Source, folder: &Path) -> Result<()> {
             "-j needs OpenMP, which `{name}` lacks: {way_out}\n{complaint}"
         )));
     }
-    Err(rejected(&code, ".c", &complaint))
+    Err(blame(source, &complaint).unwrap_or_else(|| rejected(&code, ".c", &complaint)))
 }

@@ -7,10 +7,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use braidc_externals::Package;
+use braidc_externals::{Binding, Package, origin_in_c, origin_in_ocaml};
+use braidc_source::{Diagnostic, Span};
 
 use crate::cli::{Options, Target};
-use crate::compile::Source;
+use crate::compile::{Source, faulty};
 use crate::error::{Error, Result};
 pub use c::{CCompiler, Feature};
 pub use ocaml::version as ocaml_version;
@@ -28,19 +29,71 @@ pub fn build(source: &Source, folder: &Path) -> Result<PathBuf> {
 
 /// If the package is installed, something that changes when it does.
 pub fn find_package(package: &Package, options: &Options) -> Option<String> {
-    let (Package::Ocaml(name) | Package::C(name)) = package;
+    let could_be_flag = |name: &String| name.starts_with('-') || name.contains(char::is_whitespace);
     match package {
-        // It would be taken for a flag.
-        _ if name.starts_with('-') || name.contains(char::is_whitespace) => None,
-        Package::Ocaml(_) => ocaml::find_package(name),
-        Package::C(_) => CCompiler::find(options).ok()?.can_link(name).then(String::new),
+        Package::Ocaml(name) if !could_be_flag(name) => ocaml::find_package(name),
+        Package::C(library) if !library.libraries.iter().any(could_be_flag) => {
+            CCompiler::find(options).ok()?.find_library(library)
+        }
+        _ => None,
     }
+}
+
+/// As in `-lm`.
+fn library_flags(source: &Source) -> Vec<String> {
+    let libraries = source.packages().filter_map(|package| {
+        if let Package::C(it) = package { Some(&it.libraries) } else { None }
+    });
+    libraries.flatten().map(|name| format!("-l{name}")).collect()
+}
+
+/// A complaint about a binding's text points at the map or the file that holds it.
+fn blame(source: &Source, complaint: &str) -> Option<Error> {
+    let sources = source.sources.borrow();
+    let in_text = |(span, line, problem): (Span, usize, &str), compiler: &str| {
+        let span = if span.start == span.end { sources.line_of(span, line) } else { span };
+        Diagnostic::new(span, format!("{compiler} does not accept this binding")).label(problem)
+    };
+    let diagnostic = origin_in_ocaml(complaint)
+        .map(|origin| in_text(origin, "OCaml"))
+        .or_else(|| Some(in_text(origin_in_c(complaint)?, "the C compiler")))
+        .or_else(|| missing_symbol(source, complaint))?;
+    Some(faulty(&sources, vec![diagnostic]))
+}
+
+/// In the words of GNU's linkers or of LLVM's.
+fn missing_symbol(source: &Source, complaint: &str) -> Option<Diagnostic> {
+    let (_, rest) = complaint
+        .split_once("undefined reference to ")
+        .or_else(|| complaint.split_once("undefined symbol: "))?;
+    let symbol = rest
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .find(|word| !word.is_empty())?;
+    let names = |it: &&Binding| {
+        it.c_function()
+            .is_some_and(|it| it.ident == symbol || it.finaliser.as_deref() == Some(symbol))
+    };
+    let mentions = |it: &&Binding| {
+        it.to_string().contains(symbol)
+            || it.implementation.sources.iter().any(|it| it.code.contains(symbol))
+    };
+    let binding = source.bindings().find(names).or_else(|| source.bindings().find(mentions))?;
+    let diagnostic = Diagnostic::new(
+        binding.implementation.origin,
+        format!("nothing defines the symbol `{symbol}`"),
+    );
+    Some(
+        diagnostic
+            .help(["name its library in the binding's `libraries`, or its file in `sources`"]),
+    )
 }
 
 /// The variables that change what the compilers make.
 pub fn environment() -> Vec<(OsString, OsString)> {
     let matters = |name: &str| {
-        name.contains("CFLAGS") || name.split('_').any(|part| part == "CC") || name == "OCAMLPARAM"
+        name.contains("CFLAGS")
+            || name.split('_').any(|part| part == "CC")
+            || ["OCAMLPARAM", "CPATH", "LIBRARY_PATH"].contains(&name)
     };
     let mut found: Vec<_> =
         std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(matters)).collect();

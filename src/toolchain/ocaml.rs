@@ -1,15 +1,14 @@
 //! The OCaml compiler.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use braidc_externals::Package;
-use braidc_source::Diagnostic;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::{EXECUTABLE, execute, rejected, write};
+use super::{CCompiler, EXECUTABLE, blame, execute, library_flags, rejected, write};
 use crate::cache;
-use crate::compile::{Source, faulty};
+use crate::compile::{Code, Source};
 use crate::error::{Error, Result};
 
 const WAY_OUT: &str =
@@ -60,27 +59,31 @@ pub fn find_package(name: &str) -> Option<String> {
 }
 
 fn link_flags(source: &Source) -> Vec<String> {
-    let flags = |package: &Package| match package {
-        Package::Ocaml(name) => vec!["-package".to_owned(), name.clone()],
-        Package::C(name) => vec!["-cclib".to_owned(), format!("-l{name}")],
-    };
-    ["-linkpkg".to_owned()].into_iter().chain(source.packages().flat_map(flags)).collect()
+    let packages = source
+        .packages()
+        .filter_map(|package| if let Package::Ocaml(name) = package { Some(name) } else { None });
+    let packages = packages.flat_map(|name| ["-package".to_owned(), name.clone()]);
+    let libraries = library_flags(source).into_iter().flat_map(|flag| ["-cclib".to_owned(), flag]);
+    ["-linkpkg".to_owned()].into_iter().chain(packages).chain(libraries).collect()
 }
 
-/// A complaint about a binding's text points at the map or the file that holds it.
-fn blame(source: &Source, complaint: &str) -> Option<Error> {
-    let (mut span, line, problem) = braidc_externals::origin_of(complaint)?;
-    let sources = source.sources.borrow();
-    if span.start == span.end {
-        span = sources.line_of(span, line);
+/// Gives the object file.
+fn compile_stubs(source: &Source, stubs: &str, folder: &Path) -> Result<PathBuf> {
+    let headers = execute(ocamlopt()?.arg("-where"), false)
+        .or_else(|complaint| version().and(Err(Error::System(complaint))))?;
+    let object = folder.join("stubs.o");
+    let flags = ["-c".into(), "-fPIC".into(), format!("-I{headers}")];
+    match CCompiler::find(source.options)?.compile(stubs, &flags, &object)? {
+        Ok(_) => Ok(object),
+        Err(complaint) => {
+            Err(blame(source, &complaint).unwrap_or_else(|| rejected(stubs, ".c", &complaint)))
+        }
     }
-    let diagnostic = Diagnostic::new(span, "OCaml does not accept this binding")
-        .label(problem.trim_start_matches("Error: "));
-    Some(faulty(&sources, vec![diagnostic]))
 }
 
 pub fn build(source: &Source, folder: &Path) -> Result<()> {
-    let code = source.code(true)?;
+    let Code { text: code, stubs } = source.code(true)?;
+    let stubs = stubs.map(|stubs| compile_stubs(source, &stubs, folder)).transpose()?;
     write(&folder.join("program.ml"), &code)?;
     // ocamlopt recurses over long chains of `let`. Most programs need no more than it has anyway.
     let maximum = getrlimit(Resource::Stack).maximum;
@@ -104,6 +107,7 @@ pub fn build(source: &Source, folder: &Path) -> Result<()> {
     command.args(effort).args(["-unsafe", "-w", "-a", "-I"]).arg(folder).args(link_flags(source));
     command
         .args(["program.mli", "program.ml"].map(|name| folder.join(name)))
+        .args(stubs)
         .arg("-o")
         .arg(folder.join(EXECUTABLE));
     match execute(&mut command, source.options.verbose) {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use braidc_externals::Target;
 use braidc_source::{Diagnostic, SourceFile, Sources, Span};
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
@@ -13,9 +14,11 @@ pub static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../stdlib/mcore")
 pub const PRELUDE: &str = "intrinsics/all.mc";
 
 /// The binding maps of the library's externals.
-pub fn library_maps() -> impl Iterator<Item = &'static include_dir::File<'static>> {
+pub fn library_maps(language: Target) -> impl Iterator<Item = &'static include_dir::File<'static>> {
     let files = LIBRARY.get_dir("ext").into_iter().flat_map(Dir::files);
-    files.filter(|file| file.path().to_string_lossy().ends_with(crate::maps::EXTENSION))
+    files.filter(move |file| {
+        file.path().to_string_lossy().ends_with(crate::maps::extension(language))
+    })
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -39,6 +42,11 @@ impl Location {
             Location::Disk(path, _) => path,
             Location::Embedded(path) => path,
         }
+    }
+
+    /// The same however the file was reached.
+    pub fn true_path(&self) -> &Path {
+        if let Location::Disk(_, canonical) = self { canonical } else { self.path() }
     }
 
     /// The file of this name in the same folder.

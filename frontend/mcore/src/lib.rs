@@ -6,6 +6,7 @@
 mod bindings;
 mod check;
 mod dead_code;
+mod entries;
 mod includes;
 mod lexer;
 mod lower;
@@ -16,10 +17,10 @@ mod resolve;
 mod syntax;
 mod types;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use braidc_externals::{Binding, Package, Source};
+use braidc_externals::{Binding, Package, Source, Target};
 use braidc_ir::interface::{Entry, Interface, Kind, Shape};
 use braidc_source::{Diagnostic, Diagnostics, SourceFile, Sources, Span};
 use itertools::Itertools;
@@ -42,6 +43,8 @@ pub struct Settings {
     /// From `MCORE_LIBS`.
     pub namespaces: Vec<(String, PathBuf)>,
     pub include_dirs: Vec<PathBuf>,
+    /// By default C, unless a live external is bound only for OCaml.
+    pub target: Option<Target>,
     pub keeps_utests: bool,
     pub prunes_utests: bool,
     /// Whether to check the root file's unused definitions too, and to let externals be missing.
@@ -52,6 +55,9 @@ pub struct Checked {
     program: Program,
     typing: check::Typing,
     bindings: Bindings,
+    pub target: Target,
+    /// The external that made the target OCaml, if one did.
+    pub needs_ocaml: Option<String>,
     /// Each utest that was pruned, and the external that it needs.
     pub pruned: Vec<(Span, Missing)>,
     /// The live externals that have no binding here. Only a program that is not built has any.
@@ -69,8 +75,8 @@ pub struct Missing {
 /// The text of each embedded file that declares externals for programs to use.
 pub fn library_with_externals() -> impl Iterator<Item = &'static [u8]> {
     let declaring = |map: &include_dir::File| map.path().with_extension("").with_extension("mc");
-    let files =
-        includes::library_maps().filter_map(move |map| includes::LIBRARY.get_file(declaring(map)));
+    let files = includes::library_maps(Target::C)
+        .filter_map(move |map| includes::LIBRARY.get_file(declaring(map)));
     files.map(|file| file.contents())
 }
 
@@ -91,8 +97,12 @@ pub fn check(
 
     let mut finder =
         Finder { loader: Loader { prefers_embedded: true, ..loader }, maps: Default::default() };
-    let found = externals.iter().map(|&var| Ok((var, finder.candidates(var, &program.names)?)));
-    let candidates: BTreeMap<VarId, Candidates> = found.collect::<Result<_, Diagnostics>>()?;
+    let mut search = |externals: &BTreeSet<VarId>, program: &Program, target: Option<Target>| {
+        let found =
+            externals.iter().map(|&var| Ok((var, finder.candidates(var, &program.names, target)?)));
+        found.collect::<Result<BTreeMap<VarId, Candidates>, Diagnostics>>()
+    };
+    let mut candidates = search(&externals, &program, settings.target)?;
     let is_missing = |var: &VarId| candidates[var].available.is_empty();
     let mut pruned = Vec::new();
     if settings.prunes_utests && externals.iter().any(is_missing) {
@@ -101,15 +111,27 @@ pub fn check(
         externals = dead_code::remove(&mut program, settings.only_checks);
     }
 
+    let needs_ocaml = externals
+        .iter()
+        .copied()
+        .find(|var| settings.target.is_none() && candidates[var].needs_ocaml);
+    let target =
+        settings.target.unwrap_or(if needs_ocaml.is_some() { Target::Ocaml } else { Target::C });
+    if needs_ocaml.is_some() {
+        candidates.extend(search(&externals, &program, Some(target))?);
+    }
+
     let typing = check::program(&mut program)?;
-    let names = &program.names;
+    let (names, is_missing) = (&program.names, |var: &VarId| candidates[var].available.is_empty());
+    let needs_ocaml = needs_ocaml.map(|var| names.vars[var].name.text.to_string());
     let describe = |var: VarId| Missing {
         external: names.vars[var].name.text.to_string(),
         obstacle: candidates[&var].obstacle(),
     };
     let (missing, present): (Vec<VarId>, Vec<VarId>) = externals.into_iter().partition(is_missing);
-    let choose =
-        |var: VarId| Ok((var, bindings::choose(var, &candidates[&var].available, names, &typing)?));
+    let choose = |var: VarId| {
+        Ok((var, bindings::choose(var, &candidates[&var].available, names, &typing, target)?))
+    };
     let (chosen, mut errors): (_, Diagnostics) = present.into_iter().map(choose).partition_result();
     if !settings.only_checks {
         errors.extend(missing.iter().map(|&var| unavailable(var, &candidates[&var], &program)));
@@ -127,6 +149,8 @@ pub fn check(
         program,
         typing,
         bindings: Bindings { chosen },
+        target,
+        needs_ocaml,
         pruned,
         missing,
         has_utests: settings.keeps_utests,
@@ -135,12 +159,20 @@ pub fn check(
 
 fn unavailable(var: VarId, candidates: &Candidates, program: &Program) -> Diagnostic {
     let name = program.names.vars[var].name;
-    let map = program.names.file_of(name.span).location.path().with_extension(maps::EXTENSION);
-    let help = match candidates.lacking.is_empty() {
-        true => format!("give it an entry in `{}`", map.display()),
-        false => {
-            "install what it needs; for an OCaml package, `ocamlfind list` shows what is visible"
-                .to_owned()
+    let path = program.names.file_of(name.span).location.path();
+    let [c, ocaml] = [Target::C, Target::Ocaml].map(|it| path.with_extension(maps::extension(it)));
+    let (c, ocaml) = (c.display(), ocaml.display());
+    let is_ocaml = |package: &Package| matches!(package, Package::Ocaml(_));
+    let help = match candidates.lacking.first() {
+        None if candidates.needs_ocaml => {
+            format!("leave out `--target c`, or give it an entry in `{c}`")
+        }
+        None => format!("give it an entry in `{c}` or `{ocaml}`"),
+        Some((_, lacking)) if lacking.iter().any(is_ocaml) => {
+            "install what it needs; `ocamlfind list` shows what is visible".to_owned()
+        }
+        Some(_) => {
+            "install what it needs; CPATH and LIBRARY_PATH can name further folders".to_owned()
         }
     };
     // The last use is the likeliest to be in the user's own file.
@@ -154,7 +186,12 @@ fn unavailable(var: VarId, candidates: &Candidates, program: &Program) -> Diagno
         last_use,
         format!("the external `{}` {}", name.text, candidates.obstacle()),
     );
-    diagnostic.cause(name.span, "declared here").help([help])
+    let diagnostic = diagnostic.cause(name.span, "declared here").help([help]);
+    candidates
+        .lacking
+        .iter()
+        .take(1)
+        .fold(diagnostic, |it, (origin, _)| it.cause(*origin, "its binding is here"))
 }
 
 impl Checked {
@@ -173,14 +210,18 @@ impl Checked {
         let (names, mut bindings) = (&self.program.names, self.bindings.clone());
         let mut loader =
             Loader { host, sources, settings: &Settings::default(), prefers_embedded: true };
-        let map = Location::embedded(&Path::new(includes::PRELUDE).with_extension(maps::EXTENSION))
-            .expect("it is embedded");
-        for (name, implementations) in maps::read(&mut loader, map, names.files[0].span)? {
+        let map = Location::embedded(
+            &Path::new(includes::PRELUDE).with_extension(maps::extension(self.target)),
+        )
+        .expect("it is embedded");
+        for (name, implementations) in
+            maps::read(&mut loader, map, self.target, names.files[0].span)?
+        {
             let var = names.prelude[&name.into()];
             if self.typing.vars[var].is_some() {
                 bindings.chosen.insert(
                     var,
-                    bindings::choose(var, &implementations, names, &self.typing)
+                    bindings::choose(var, &implementations, names, &self.typing, self.target)
                         .map_err(|error| vec![error])?,
                 );
             }
@@ -197,8 +238,15 @@ impl Checked {
         let modules = linked
             .iter()
             .chain(self.bindings().flat_map(|binding| &binding.implementation.sources));
-        lowering.builder.foreign_modules =
-            modules.unique_by(|source| &source.module).map(Source::code).collect();
+        for source in modules.unique_by(|source| (source.language, &source.name)) {
+            let program = &mut lowering.builder.program;
+            let modules = if source.language == Target::C {
+                &mut program.c_modules
+            } else {
+                &mut program.ocaml_modules
+            };
+            modules.push(source.code.clone());
+        }
         let interface =
             Interface { parameters: vec![], result: Shape::Tuple(vec![]), kind: Kind::Command };
         if lowering.errors.is_empty() {

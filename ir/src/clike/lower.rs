@@ -3,61 +3,83 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::{Callee, Expr, Function, Stmt, Unit, lifetimes};
+use super::closures::{self, Lifted};
+use super::ownership::Ownership;
+use super::tail_calls::{self, Jumps};
+use super::{
+    Callee, Expr, Function, Static, Stmt, Transfer, Unit, Word, counts, early_fields, words,
+};
+use crate::passes::Isolation;
 use crate::walk::{Substitution, VarSet};
 use crate::{
-    self as core, Atom, Block, Effect, FailureId, FunctionId, Memory, Op, Prim, Program, Type, Var,
-    atoms, layout,
+    self as core, Atom, Block, Builder, Count, Effect, FailureId, FunctionId, Memory, Object, Op,
+    Prim, Program, Type, Var, layout,
 };
 
-pub fn lower(program: &mut Program) -> Unit {
+pub fn lower(program: Program) -> (Program, Unit) {
+    let mut builder = Builder::from(program);
+    let (functions, isolation) = (builder.reachable_functions(), Isolation::if_spread(&builder));
+    tail_calls::add_detours(&mut builder, &functions);
+    rewrite(&mut builder, &functions, |builder, body| {
+        words::unify(builder, body, &mut Substitution::default());
+        let mut renamed = Substitution::default();
+        words::leave_results_in_state(builder, body, &mut renamed);
+        body.substitute(&renamed);
+    });
+    let mut lifted = closures::lift(&mut builder, &functions, isolation.as_ref());
+    words::retype(&mut builder);
+
+    let (functions, jumps) =
+        (Vec::from_iter(lifted.functions.keys().copied()), Jumps::of(&builder, &lifted));
+    let ownership = Ownership::of(&mut builder, &lifted, &jumps);
+    rewrite(&mut builder, &functions, |builder, body| early_fields::run(builder, body, &ownership));
+    let (ownership, mut bounces) =
+        (Ownership::of(&mut builder, &lifted, &jumps), VarSet::default());
+    rewrite(&mut builder, &functions, |builder, body| {
+        bounces.extend(counts::insert(builder, body, &ownership, &jumps))
+    });
+
     let mut lowering = Lowering {
-        program,
-        functions: Vec::new(),
-        numbers: FxHashMap::default(),
+        program: &mut builder,
+        trees: std::mem::take(&mut lifted.constants),
+        lifted: &lifted,
+        ownership: &ownership,
+        jumps: &jumps,
+        bounces,
         tables: IndexSet::new(),
         deferred: VarSet::default(),
-        trees: FxHashMap::default(),
+        restarted: None,
     };
-    for id in lowering.program.reachable_functions() {
-        let function = &mut lowering.program.functions[id];
-        let (name, mut body) = (function.name.clone(), std::mem::take(&mut function.body));
-        lowering.deferred = layout::subexpressions(lowering.program, &body, true);
-        let mut renamed = Substitution::default();
-        leave_results_in_state(lowering.program, &mut body, &mut renamed);
-        body.substitute(&renamed);
-        let number = lowering.function(name, None, &body);
-        lowering.numbers.insert(id, number);
-    }
-    Unit { functions: lowering.functions, tables: lowering.tables.into_iter().collect() }
+    let functions = functions.into_iter().map(|function| lowering.function(function)).collect();
+    let statics = lifted.statics.iter().map(|object| lowering.numbered(object)).collect();
+    let unit = Unit { functions, statics, tables: lowering.tables.into_iter().collect() };
+    (builder.program, unit)
 }
 
-/// Makes each loop's state variables its results too, so that nothing is copied after it.
-fn leave_results_in_state(program: &mut Program, block: &mut Block, renamed: &mut Substitution) {
-    for stmt in &mut block.stmts {
-        stmt.op.blocks_mut().for_each(|inner| leave_results_in_state(program, inner, renamed));
-        let state = match &stmt.op {
-            Op::For(each) => &each.body.params[1..],
-            Op::While(repeat) => &repeat.body.params,
-            _ => continue,
-        };
-        for (result, var) in
-            std::mem::replace(&mut stmt.results, state.to_vec()).into_iter().zip(atoms(state))
-        {
-            program.inherit_name(result, var);
-            renamed.insert(result, var);
-        }
+fn rewrite(
+    builder: &mut Builder,
+    functions: &[FunctionId],
+    mut change: impl FnMut(&mut Builder, &mut Block),
+) {
+    for &function in functions {
+        let mut body = std::mem::take(&mut builder.functions[function].body);
+        change(builder, &mut body);
+        builder.functions[function].body = body;
     }
 }
 
 struct Lowering<'a> {
     program: &'a mut Program,
-    functions: Vec<Function>,
-    numbers: FxHashMap<FunctionId, usize>,
+    lifted: &'a Lifted,
+    ownership: &'a Ownership,
+    jumps: &'a Jumps,
+    bounces: VarSet,
     tables: IndexSet<(Type, Vec<Atom>)>,
     /// The variables that are computed where they are used, and their expressions.
     deferred: VarSet,
     trees: FxHashMap<Var, Expr>,
+    /// What a restart of the current function assigns to, if it has one.
+    restarted: Option<Vec<Var>>,
 }
 
 /// Where a block's results go.
@@ -74,12 +96,45 @@ fn mentions(expr: &Expr, vars: &[Var]) -> bool {
 }
 
 impl Lowering<'_> {
-    /// Adds a function, and gives its number.
-    fn function(&mut self, name: String, captures: Option<Vec<Var>>, block: &Block) -> usize {
-        let (params, results) = (block.params.clone(), self.program.types_of(&block.results));
-        let body = self.block(block, &[], Destination::Return);
-        self.functions.push(Function { name, captures, params, results, body });
-        self.functions.len() - 1
+    fn number(&self, function: FunctionId) -> usize {
+        self.lifted.functions.get_index_of(&function).expect("it is reachable")
+    }
+
+    fn numbered(&self, object: &Static<FunctionId>) -> Static {
+        match object.clone() {
+            Static::Block { tag, fields } => Static::Block { tag, fields },
+            Static::Array(elements) => Static::Array(elements),
+            Static::Text(text) => Static::Text(text),
+            Static::Closure(code) => Static::Closure(self.number(code)),
+        }
+    }
+
+    fn function(&mut self, id: FunctionId) -> Function {
+        let function = &mut self.program.functions[id];
+        let (name, results) = (function.name.clone(), function.signature.results.clone());
+        let block = std::mem::take(&mut function.body);
+        self.deferred = layout::subexpressions(self.program, &block, true);
+        let keepers: Vec<Var> = block
+            .params
+            .iter()
+            .filter_map(|param| self.ownership.keepers.get(param))
+            .copied()
+            .collect();
+        let mut body: Vec<Stmt> = keepers
+            .iter()
+            .map(|&keeper| Stmt::Declare(keeper, Some(Expr::Word(Word::Immediate(0)))))
+            .collect();
+        let restarts = block.any_stmt(&|stmt| self.jumps.is_restart(stmt));
+        self.restarted = restarts.then(|| [block.params.clone(), keepers].concat());
+        body.extend(restarts.then_some(Stmt::Start));
+        body.extend(self.block(&block, Destination::Return));
+        Function {
+            name,
+            closure: self.lifted.functions[&id].clone(),
+            params: block.params,
+            results,
+            body,
+        }
     }
 
     fn expr(&self, atom: Atom) -> Expr {
@@ -90,187 +145,180 @@ impl Lowering<'_> {
         atoms.iter().map(|&atom| self.expr(atom)).collect()
     }
 
-    /// The atom's value, with a reference of its own.
-    fn kept(&self, atom: Atom, out: &mut Vec<Stmt>) -> Expr {
-        out.extend(
-            atom.var().filter(|&var| self.program.vars[var].ty.is_managed()).map(Stmt::Retain),
-        );
-        self.expr(atom)
-    }
-
-    fn block(
-        &mut self,
-        block: &Block,
-        owned_params: &[Var],
-        destination: Destination,
-    ) -> Vec<Stmt> {
+    fn block(&mut self, block: &Block, destination: Destination) -> Vec<Stmt> {
         let mut out = Vec::new();
-        let mut releases = lifetimes::releases(self.program, block, owned_params, &self.deferred);
-        let mut remaining = releases.pop().expect("the last entry is for the results");
-        for (stmt, dead) in block.stmts.iter().zip(releases) {
-            self.stmt(stmt, &mut out);
-            out.extend(dead.into_iter().map(Stmt::Release));
-        }
-
-        let targets = if let Destination::Assign(targets) = destination { targets } else { &[] };
-        let mut values = Vec::new();
-        for &atom in &block.results {
-            let moved =
-                remaining.iter().position(|&var| atom == var.into()).map(|at| remaining.remove(at));
-            values.push(if moved.is_some() { self.expr(atom) } else { self.kept(atom, &mut out) });
-        }
-        // A value that reads what is about to be released or overwritten is computed first.
-        for (at, value) in values.iter_mut().enumerate() {
-            if mentions(value, &targets[..at.min(targets.len())]) || !remaining.is_empty() {
-                let early = self.program.new_var(self.program.type_of(block.results[at]));
-                out.push(Stmt::Declare(
-                    early,
-                    Some(std::mem::replace(value, Expr::Atom(early.into()))),
-                ));
+        let ends_function = |last: &&core::Stmt| {
+            matches!(destination, Destination::Return)
+                && (last.op.is_branch() || self.jumps.is_restart(last))
+        };
+        let tail = block.tail().filter(ends_function);
+        block.stmts[..block.stmts.len() - usize::from(tail.is_some())]
+            .iter()
+            .for_each(|stmt| self.stmt(stmt, &mut out));
+        match (tail.map(|stmt| &stmt.op), destination) {
+            (Some(Op::Prim(_, args)), _) => {
+                self.assign(&self.restarted.clone().expect("it restarts"), args, &mut out);
+                out.push(Stmt::Restart);
             }
-        }
-        out.extend(remaining.into_iter().map(Stmt::Release));
-        match destination {
-            Destination::Return if values.is_empty() => {}
-            Destination::Return => out.push(Stmt::Return(values)),
-            Destination::Assign(targets) => {
-                let changes = |(target, value): &(&Var, Expr)| !matches!(value, Expr::Atom(Atom::Var(var)) if var == *target);
-                out.extend(
-                    targets
-                        .iter()
-                        .zip(values)
-                        .filter(changes)
-                        .map(|(&target, value)| Stmt::Assign(target, value)),
-                );
-            }
+            (Some(branch), _) => out.push(self.branch(branch, destination)),
+            (None, Destination::Assign(targets)) => self.assign(targets, &block.results, &mut out),
+            (None, Destination::Return) if block.results.is_empty() => {}
+            (None, Destination::Return) => out.push(Stmt::Return(self.exprs(&block.results))),
         }
         out
     }
 
+    /// All at once: a value that reads what is about to be overwritten is computed first.
+    fn assign(&mut self, targets: &[Var], values: &[Atom], out: &mut Vec<Stmt>) {
+        let (mut assigned, mut assignments) = (Vec::new(), Vec::new());
+        for (&target, &atom) in
+            targets.iter().zip(values).filter(|(target, atom)| atom.var() != Some(**target))
+        {
+            let mut value = self.expr(atom);
+            if mentions(&value, &assigned) {
+                let early = self.program.new_var(self.program.type_of(atom));
+                out.push(Stmt::Declare(
+                    early,
+                    Some(std::mem::replace(&mut value, Expr::Atom(early.into()))),
+                ));
+            }
+            assigned.push(target);
+            assignments.push(Stmt::Assign(target, value));
+        }
+        out.extend(assignments);
+    }
+
+    fn branch(&mut self, op: &Op, destination: Destination) -> Stmt {
+        match op {
+            Op::If(branch) => Stmt::If {
+                condition: self.expr(branch.condition),
+                rare: branch.rare,
+                then: self.block(&branch.then, destination),
+                otherwise: self.block(&branch.otherwise, destination),
+            },
+            Op::Switch(switch) => Stmt::Switch {
+                subject: self.expr(switch.subject),
+                keys: switch.keys.clone(),
+                branches: switch
+                    .branches
+                    .iter()
+                    .map(|side| self.block(side, destination))
+                    .collect(),
+            },
+            _ => unreachable!("it is a branch"),
+        }
+    }
+
     fn stmt(&mut self, stmt: &core::Stmt, out: &mut Vec<Stmt>) {
+        let results = stmt.results.as_slice();
         match &stmt.op {
             Op::Prim(prim, args) => self.prim(stmt, *prim, args, out),
-            Op::If(branch) => {
-                out.extend(stmt.results.iter().map(|&result| Stmt::Declare(result, None)));
-                let then = self.block(&branch.then, &[], Destination::Assign(&stmt.results));
-                let otherwise =
-                    self.block(&branch.otherwise, &[], Destination::Assign(&stmt.results));
-                out.push(Stmt::If {
-                    condition: self.expr(branch.condition),
-                    rare: branch.rare,
-                    then,
-                    otherwise,
-                });
+            Op::If(_) | Op::Switch(_) => {
+                out.extend(results.iter().map(|&result| Stmt::Declare(result, None)));
+                out.push(self.branch(&stmt.op, Destination::Assign(results)));
             }
             Op::For(each) => {
-                let state = &each.body.params[1..];
-                self.start_loop(state, &each.state, out);
-                let body = self.block(&each.body, state, Destination::Assign(state));
+                self.start_loop(results, &each.state, out);
+                let body = self.block(&each.body, Destination::Assign(results));
                 out.push(Stmt::For { index: each.index(), count: self.expr(each.count), body });
             }
             Op::While(repeat) => {
-                let (state, again) = (&repeat.body.params, self.program.new_var(Type::BOOL));
+                let again = self.program.new_var(Type::BOOL);
                 self.program.suggest_name(again.into(), "again");
-                self.start_loop(state, &repeat.state, out);
+                self.start_loop(results, &repeat.state, out);
                 out.push(Stmt::Declare(again, None));
-                let body = self.block(
-                    &repeat.body,
-                    state,
-                    Destination::Assign(&[&[again], state.as_slice()].concat()),
-                );
+                let body =
+                    self.block(&repeat.body, Destination::Assign(&[&[again], results].concat()));
                 out.push(Stmt::DoWhile { body, again });
             }
-            Op::Lambda(body) => {
-                let result = stmt.results[0];
-                let captures: Vec<Var> = body
-                    .free_vars()
-                    .into_iter()
-                    .filter(|var| !self.deferred.contains(var))
-                    .collect();
-                captures.iter().for_each(|&capture| _ = self.kept(capture.into(), out));
-                let name =
-                    self.program.vars[result].name.as_deref().unwrap_or("closure").to_owned();
-                let function = self.function(name, Some(captures), body);
-                out.push(Stmt::Closure { result, function });
+            Op::Lambda(_) | Op::Stream(_) => {
+                unreachable!("closures are lifted, and streams scheduled")
             }
-            Op::Switch(_) => unreachable!("only code over `Any` switches, and C has none yet"),
-            Op::Stream(_) => unreachable!("the scheduler removes streams"),
         }
     }
 
     fn start_loop(&mut self, state: &[Var], first: &[Atom], out: &mut Vec<Stmt>) {
-        for (&var, &value) in state.iter().zip(first) {
-            let value = self.kept(value, out);
-            out.push(Stmt::Declare(var, Some(value)));
-        }
+        out.extend(
+            state
+                .iter()
+                .zip(first)
+                .map(|(&var, &value)| Stmt::Declare(var, Some(self.expr(value)))),
+        );
     }
 
     fn prim(&mut self, stmt: &core::Stmt, prim: Prim, args: &[Atom], out: &mut Vec<Stmt>) {
         let results = stmt.results.clone();
-        let first = args.first().copied().filter(|_| prim != Prim::Select);
+        let first = args
+            .first()
+            .copied()
+            .filter(|_| !matches!(prim, Prim::Select | Prim::Object(Object::Unbox)));
         let subject = first.or(results.first().map(|&result| result.into()));
         let operand = subject.map_or(Type::INT, |atom| self.program.type_of(atom));
-        match (prim, args) {
+        let call = |callee: Callee, args: &[Atom]| Stmt::Call {
+            results: results.clone(),
+            callee,
+            args: self.exprs(args),
+        };
+        let is_onward = self.jumps.is_onward(stmt);
+        let lowered = match (prim, args) {
             (Prim::Call(function), _) => {
-                out.push(Stmt::Call {
-                    results,
-                    callee: Callee::Function(self.numbers[&function]),
-                    args: self.exprs(args),
-                });
+                let lands = !is_onward && self.jumps.may_bounce.contains(&function);
+                call(Callee::Function { number: self.number(function), lands }, args)
             }
-            (Prim::Apply, [Atom::Var(closure), args @ ..]) => {
-                out.push(Stmt::Call {
-                    results,
-                    callee: Callee::Closure(*closure),
-                    args: self.exprs(args),
-                });
+            (Prim::Apply, [Atom::Var(closure), args @ ..]) => call(Callee::Closure(*closure), args),
+            (Prim::Object(Object::Apply), _) if !is_onward => {
+                call(Callee::Boxed(Transfer::Lands), args)
             }
+            (Prim::Object(Object::Apply), _) if self.bounces.contains(&results[0]) => {
+                call(Callee::Boxed(Transfer::Bounces), args)
+            }
+            (Prim::Object(Object::Apply), _) => call(Callee::Boxed(Transfer::Jumps), args),
+            (Prim::Object(Object::Closure(code)), _) => Stmt::Closure {
+                result: results[0],
+                function: self.number(code),
+                captures: self.exprs(args),
+            },
             (Prim::Check(failure), [Atom::Bool(false), reported @ ..]) => {
-                out.push(self.failure(failure, reported))
+                self.failure(failure, reported)
             }
             (Prim::Check(failure), [holds, reported @ ..]) => {
                 let condition =
                     Expr::Prim { prim: Prim::Not, operand, args: vec![self.expr(*holds)] };
-                let then = vec![self.failure(failure, reported)];
-                out.push(Stmt::If { condition, rare: true, then, otherwise: vec![] });
+                Stmt::If {
+                    condition,
+                    rare: true,
+                    then: vec![self.failure(failure, reported)],
+                    otherwise: vec![],
+                }
             }
             (Prim::Memory(Memory::Store), &[array, index, value]) => {
-                self.store(array, index, value, out)
+                self.store(array, index, value)
             }
-            (Prim::Array, _) if lifetimes::borrows(stmt) => {
+            (Prim::Array, _) if args.iter().all(|arg| arg.is_constant()) => {
                 let (table, _) = self
                     .tables
                     .insert_full((self.program.type_of(results[0].into()), args.to_vec()));
-                out.push(Stmt::Declare(results[0], Some(Expr::Table(table))));
+                Stmt::Declare(results[0], Some(Expr::Table(table)))
             }
             (Prim::Array, _) => {
-                let array = results[0].into();
-                let callee = Callee::Prim(Prim::Memory(Memory::Allocate), Type::INT);
-                out.push(Stmt::Call {
-                    results,
-                    callee,
-                    args: vec![Expr::Atom(Atom::Int(args.len() as i64))],
-                });
-                (0..)
+                let allocate = Callee::Prim(Prim::Memory(Memory::Allocate), Type::INT);
+                out.push(call(allocate, &[Atom::Int(args.len() as i64)]));
+                let stores = (0..)
                     .zip(args)
-                    .for_each(|(at, &element)| self.store(array, Atom::Int(at), element, out));
+                    .map(|(at, &element)| self.store(results[0].into(), Atom::Int(at), element));
+                return out.extend(stores);
             }
-            _ if prim.effect(self.program, args) <= Effect::Guarded
-                || prim == Prim::Memory(Memory::Load) =>
-            {
+            _ if is_expression(prim) || prim.effect(self.program, args) <= Effect::Guarded => {
                 let expr = Expr::Prim { prim, operand, args: self.exprs(args) };
                 if self.deferred.contains(&results[0]) {
                     self.trees.insert(results[0], expr);
-                } else {
-                    out.push(Stmt::Declare(results[0], Some(expr)));
+                    return;
                 }
+                Stmt::Declare(results[0], Some(expr))
             }
-            _ => out.push(Stmt::Call {
-                results,
-                callee: Callee::Prim(prim, operand),
-                args: self.exprs(args),
-            }),
-        }
+            _ => call(Callee::Prim(prim, operand), args),
+        };
+        out.push(lowered);
     }
 
     fn failure(&self, failure: FailureId, reported: &[Atom]) -> Stmt {
@@ -280,8 +328,23 @@ impl Lowering<'_> {
         )
     }
 
-    fn store(&self, array: Atom, index: Atom, value: Atom, out: &mut Vec<Stmt>) {
-        let value = self.kept(value, out);
-        out.push(Stmt::Store { array: self.expr(array), index: self.expr(index), value });
+    fn store(&self, array: Atom, index: Atom, value: Atom) -> Stmt {
+        Stmt::Store {
+            array: self.expr(array),
+            ty: self.program.type_of(array),
+            index: self.expr(index),
+            value: self.expr(value),
+        }
     }
+}
+
+/// These have an effect only in that their result depends on when they run.
+fn is_expression(prim: Prim) -> bool {
+    use Object::{Claim, IsShared, IsUnique, Load, MayReach};
+    matches!(
+        prim,
+        Prim::Memory(Memory::Load)
+            | Prim::Count(Count::IsSole(_))
+            | Prim::Object(Load(_) | Claim | IsUnique | IsShared | MayReach)
+    )
 }

@@ -5,7 +5,9 @@ mod syntax;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Arith, Atom, Build, Builder, If, Math, Position, Prim, ProbOp, Scalar, Type};
+use crate::{
+    Arith, Atom, Build, Builder, If, IntWidth, Math, Position, Prim, ProbOp, Scalar, Type,
+};
 use syntax::{Definition, Expr, Name, Statement};
 
 const SOURCES: [&str; 7] = [
@@ -50,7 +52,7 @@ fn builtin(name: &str) -> Option<Prim> {
         "in_bounds" => Prim::InBounds,
         "bit_length" => Prim::BitLength,
         "from_bits" => Prim::FromBits,
-        "wrapping_add" => Prim::Wrapping(Arith::Add),
+        "wrapping_add" => Prim::Wrapping(Arith::Add, IntWidth::FULL),
         "prob_exp" => Prim::Prob(ProbOp::Exp),
         "prob_log" => Prim::Prob(ProbOp::Log),
         "prob_pow" => Prim::Prob(ProbOp::Pow),

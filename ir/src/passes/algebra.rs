@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Arith, Atom, Math, Prim, ProbOp, Program, Scalar, Type, Var};
+use crate::{Arith, Atom, Math, Object, Prim, ProbOp, Program, Scalar, Type, Var};
 
 /// The primitive that defines each variable seen so far.
 pub(super) type Definitions = FxHashMap<Var, (Prim, Vec<Atom>)>;
@@ -44,7 +44,7 @@ pub(super) fn rewrite(
     let value = |atom: Atom| Some(Rewrite::Value(atom));
     let other = |prim: Prim, args: &[Atom]| Some(Rewrite::Prim(prim, args.to_vec()));
     match (prim, args) {
-        (Prim::Arith(op) | Prim::Checked(op, _) | Prim::Wrapping(op), &[a, b]) => match op {
+        (Prim::Arith(op) | Prim::Checked(op, _) | Prim::Wrapping(op, _), &[a, b]) => match op {
             Arith::Add | Arith::Sub if is_number(b, 0) => value(a),
             Arith::Add if is_number(a, 0) => value(b),
             Arith::Mul if is_number(b, 1) => value(a),
@@ -99,6 +99,9 @@ pub(super) fn rewrite(
         (_, &[operand]) => match (prim, definition(operand)?) {
             (Prim::Not, (Prim::Not, &[a])) | (Prim::Neg, (Prim::Neg, &[a])) => value(a),
             (Prim::Length, (Prim::Array, elements)) => value(Int(elements.len() as i64)),
+            (Prim::Length, (Prim::Object(Object::Text(text)), _)) => {
+                value(Int(program.texts[text].chars().count() as i64))
+            }
             (Prim::Length, (Prim::Slice, &[_, _, length])) => value(length),
             (Prim::Prob(ProbOp::Log), (Prim::Prob(ProbOp::Exp), &[a])) => value(a),
             (Prim::Convert(Scalar::F64), (Prim::Prob(ProbOp::Exp), &[a])) => {

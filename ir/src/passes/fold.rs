@@ -2,11 +2,17 @@
 
 use crate::{Arith, Atom, Math, Prim, Scalar};
 
-/// How many bits the target's `Int` has.
-#[derive(Clone, Copy)]
+/// How many bits an `Int` has.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct IntWidth(pub u32);
 
 impl IntWidth {
+    pub const FULL: IntWidth = IntWidth(64);
+
+    pub(crate) fn or_less(self, other: IntWidth) -> IntWidth {
+        IntWidth(self.0.min(other.0))
+    }
+
     pub fn max(self) -> i64 {
         i64::MAX >> (64 - self.0)
     }
@@ -61,7 +67,9 @@ pub(crate) fn constant(prim: Prim, args: &[Atom], width: IntWidth) -> Option<Ato
         (Prim::Arith(op) | Prim::Checked(op, _), &[Int(a), Int(b)]) => {
             fitting(op.exact(a.into(), b.into()))?
         }
-        (Prim::Wrapping(op), &[Int(a), Int(b)]) => width.wrap(op.exact(a.into(), b.into())),
+        (Prim::Wrapping(op, own), &[Int(a), Int(b)]) => {
+            width.or_less(own).wrap(op.exact(a.into(), b.into()))
+        }
         (Prim::Div, &[Int(a), Int(b)]) if b != 0 => width.wrap(i128::from(a) / i128::from(b)),
         (Prim::InBounds, &[Int(index), Int(size)]) => Bool((0..size).contains(&index)),
         (Prim::Neg, &[Int(a)]) => fitting(-i128::from(a))?,

@@ -202,8 +202,8 @@ impl Rewriter<'_> {
     fn cell(&mut self, row: Atom, has_row: Atom, column: Atom, width: Atom) -> Atom {
         let has_column = self.prim(Prim::InBounds, &[column, width]);
         let exists = self.prim(Prim::And, &[has_row, has_column]);
-        let start = self.prim(Prim::Wrapping(Arith::Mul), &[row, width]);
-        let cell = self.prim(Prim::Wrapping(Arith::Add), &[start, column]);
+        let start = self.prim(Prim::Wrapping(Arith::Mul, IntWidth::FULL), &[row, width]);
+        let cell = self.prim(Prim::Wrapping(Arith::Add, IntWidth::FULL), &[start, column]);
         self.prim(Prim::Select, &[exists, cell, Atom::Int(-1)])
     }
 

@@ -15,6 +15,7 @@ mod ranges;
 mod scoped;
 mod simplify;
 mod split;
+mod spread;
 mod tabulate;
 mod tail_loops;
 mod unbox;
@@ -27,6 +28,8 @@ pub use fold::IntWidth;
 pub(crate) use fold::constant;
 use hoist::Reach;
 pub(crate) use inline::Inlining;
+pub(crate) use scoped::ScopedMap;
+pub(crate) use spread::Isolation;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -110,6 +113,7 @@ const PIPELINE: &[Pass] = &[
     SIMPLIFY,
     optional!("hoist-pure", |b, body, _| hoist::run(b, body, Reach::Speculative)),
     SIMPLIFY,
+    Pass { name: "spread", optional: false, run: spread_program },
     Pass { name: "schedule", optional: false, run: schedule_program },
     SIMPLIFY,
     Pass { name: "split", optional: false, run: split_program },
@@ -119,6 +123,12 @@ fn flatten_program(builder: &mut Builder, _: &Options) {
     each_function(builder, flatten::run);
     for function in builder.functions.values_mut() {
         function.signature = function.signature.flat_map(flatten::parts_of);
+    }
+}
+
+fn spread_program(builder: &mut Builder, options: &Options) {
+    if options.threads {
+        spread::run(builder);
     }
 }
 

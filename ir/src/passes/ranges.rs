@@ -151,6 +151,9 @@ impl Ranges<'_> {
                 let then = self.block(&mut branch.then, |this| this.assume(condition, true));
                 let otherwise =
                     self.block(&mut branch.otherwise, |this| this.assume(condition, false));
+                if branch.then.stops() {
+                    self.assume(condition, false);
+                }
                 for (&result, a, b) in itertools::izip!(&stmt.results, then, otherwise) {
                     self.ranges.insert(result, a.join(b));
                 }
@@ -205,11 +208,12 @@ impl Ranges<'_> {
         let range = |at: usize| self.range(args[at]);
         let found = match *prim {
             Prim::Arith(op) => range(0).arith(op, range(1)),
-            Prim::Checked(op, _) | Prim::Wrapping(op) => {
+            Prim::Checked(op, _) | Prim::Wrapping(op, _) => {
                 let exact = range(0).arith(op, range(1));
-                if self.fits(exact) {
+                let own = if let Prim::Wrapping(_, own) = *prim { own } else { self.width };
+                if self.fits(exact) && own.holds(exact.low) && own.holds(exact.high) {
                     *prim = Prim::Arith(op);
-                } else if let Prim::Wrapping(_) = prim {
+                } else if let Prim::Wrapping(..) = prim {
                     return;
                 }
                 exact

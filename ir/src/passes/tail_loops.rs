@@ -53,15 +53,27 @@ impl Block {
         })
     }
 
+    /// Visits the statements in tail position, other than branches.
+    pub(crate) fn for_tails(&self, visit: &mut impl FnMut(&Stmt)) {
+        match self.tail() {
+            Some(stmt) if stmt.op.is_branch() => {
+                stmt.op.blocks().for_each(|side| side.for_tails(visit))
+            }
+            Some(stmt) => visit(stmt),
+            None => {}
+        }
+    }
+
     pub fn for_tail_calls(&self, visit: &mut impl FnMut(Prim, &[Atom])) {
-        match self.tail().map(|stmt| &stmt.op) {
-            Some(Op::Prim(
+        self.for_tails(&mut |stmt| {
+            if let Some((
                 prim @ (Prim::Call(_) | Prim::Apply | Prim::Object(Object::Apply)),
                 args,
-            )) => visit(*prim, args),
-            Some(op) if op.is_branch() => op.blocks().for_each(|side| side.for_tail_calls(visit)),
-            _ => {}
-        }
+            )) = stmt.as_prim()
+            {
+                visit(prim, args);
+            }
+        });
     }
 }
 

@@ -142,7 +142,7 @@ impl Flows<'_> {
     fn prim(&mut self, prim: Prim, args: &[Atom], results: &[Var]) {
         let scalar = |ty: Type| ty.scalar().map(|_| Shape::Scalar(ty));
         let (subject, shape) = match prim {
-            Prim::Object(Object::Field(_)) => return,
+            Prim::Object(Object::Field { .. }) => return,
             Prim::Placeholder => return self.about(results[0].into(), |facts| facts.is_new = true),
             Prim::Object(Object::Box) => (results[0].into(), scalar(self.program.type_of(args[0]))),
             Prim::Object(Object::Unbox) => {
@@ -273,9 +273,10 @@ impl Splitter<'_> {
             {
                 None => vec![value],
                 Some(Shape::Scalar(ty)) => vec![builder.unboxed(value, ty)],
-                Some(Shape::Record(id)) => (0..builder.constructors[*id].field_count)
-                    .map(|at| builder.field(value, at))
-                    .collect(),
+                Some(Shape::Record(id)) => {
+                    let count = builder.constructors[*id].field_count;
+                    builder.fields(value, count)
+                }
             };
             values.iter().enumerate().flat_map(parts).collect()
         });

@@ -206,7 +206,7 @@ impl Lanes<'_> {
             // The first lane may be one whose arithmetic would not have run.
             return match prim {
                 Prim::Arith(op) if is_int && !self.first_is_active => {
-                    self.prims(Prim::Wrapping(op), &scalars)
+                    self.prims(Prim::Wrapping(op, crate::IntWidth::FULL), &scalars)
                 }
                 _ => self.prims(prim, &scalars),
             };

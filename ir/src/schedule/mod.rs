@@ -80,7 +80,10 @@ fn for_loop(builder: &mut Builder, each: For, plan: Plan) -> Vec<Atom> {
         return storing_elements(builder, each, |builder, each| one_by_one(builder, each, plan));
     }
     let is_nest = has_parallel_loop(&each.body);
-    let threads = plan.threads && threads::may_be_worthwhile(&each);
+    // Objects have counts that are not atomic. Their loops are for the `spread` pass.
+    let mut has_objects = false;
+    each.body.for_uses(&mut |var| has_objects |= crate::object::is_word(&builder.vars[var].ty));
+    let threads = plan.threads && !has_objects && threads::may_be_worthwhile(&each);
     let lanes = plan.simd && simd::suits(builder, &each);
     let inside = Plan { threads: false, versions: plan.versions && !threads, ..plan };
     let here = |builder: &mut Builder, each: For| {

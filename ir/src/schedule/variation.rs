@@ -138,7 +138,8 @@ impl Variations {
             _ => None,
         };
         let linear = match (prim, args) {
-            (Prim::Arith(op) | Prim::Wrapping(op), &[a, b]) => match op {
+            (Prim::Wrapping(_, width), _) if width != crate::IntWidth::FULL => return None,
+            (Prim::Arith(op) | Prim::Wrapping(op, _), &[a, b]) => match op {
                 Arith::Add => stride(a).zip(stride(b)).map(|(a, b)| a.wrapping_add(b)),
                 Arith::Sub => stride(a).zip(stride(b)).map(|(a, b)| a.wrapping_sub(b)),
                 Arith::Mul => (stride(a).zip(constant(b)).or(constant(a).zip(stride(b))))
@@ -154,7 +155,7 @@ impl Variations {
             {
                 None
             }
-            (Prim::Memory(_) | Prim::Runtime(_), _) => return None,
+            (Prim::Memory(_) | Prim::Runtime(_) | Prim::Foreign(_), _) => return None,
             _ => None,
         };
         Some(linear.map_or(Variation::Varying, Variation::Linear))

@@ -14,6 +14,7 @@ let intrinsicsMap = [
   entry "_digits" "int -> string" "string_of_int",
   entry "_parseFloat" "string -> bool * float"
     "fun text -> match float_of_string_opt text with Some x -> (true, x) | None -> (false, 0.)",
+  entry "_noteOn" "'a -> 'b" "fun _ -> br_any_array 1",
 
   entry "print" "string -> unit" "br_writing print_string",
   entry "flushStdout" "unit -> unit" "fun () -> br_writing flush stdout",
@@ -23,8 +24,10 @@ let intrinsicsMap = [
   entry "readLine" "unit -> string"
     "fun () -> try read_line () with End_of_file | Sys_error _ -> \"\"",
   entry "exit" "int -> 'a" "fun status -> br_writing flush stdout; exit status",
-  entry "_stopped" "'a -> 'b" "fun _ -> raise_notrace Exit",
-  entry "_arguments" "unit -> string array" "fun () -> Sys.argv",
+  entry "_stopWith" "string -> 'a"
+    "fun text -> br_writing flush stdout; (try prerr_string text with Sys_error _ -> ()); exit 1",
+  entry "_argumentCount" "unit -> int" "fun () -> Array.length Sys.argv",
+  entry "_argument" "int -> string" "Array.get Sys.argv",
   entry "command" "string -> int" "fun line -> br_writing flush stdout; Sys.command line",
   entry "fileExists" "string -> bool" "Sys.file_exists",
   entry "_readFile" "string -> bool * string" "br_attempt br_read_file",

@@ -4,10 +4,12 @@ let _slowDivisionByZero : Here -> Int -> () = lam here. lam dividend.
   _slowFail here ["division of ", _slowShowInt dividend, " by zero"]
 
 let divi = lam here. lam a. lam b.
-  if eqi b 0 then _stopped (_slowDivisionByZero here a) else _quotient a b
+  if eqi b 0 then _stopped (_slowDivisionByZero here a) 
+  else if eqi b -1 then negi a
+  else _quotient a b
 
 let modi = lam here. lam a. lam b.
-  if eqi b 0 then _stopped (_slowDivisionByZero here a) else subi a (muli (_quotient a b) b)
+  if eqi b 0 then _stopped (_slowDivisionByZero here a) else _minus a (_product (_quotient a b) b)
 
 let _slowOutOfBounds : Here -> Int -> Int -> () = lam here. lam index. lam size.
   _slowFail here
@@ -16,26 +18,27 @@ let _slowOutOfBounds : Here -> Int -> Int -> () = lam here. lam index. lam size.
 let _outOfBounds : all a. Here -> Int -> Int -> a = lam here. lam index. lam size.
   _stopped (_slowOutOfBounds here index size)
 
-let _slowNegative : all a. Here -> Int -> a = lam here. lam count.
+let _slowNegative : Here -> Int -> () = lam here. lam count.
   _slowFail here ["a length cannot be ", _slowShowInt count]
 
 let create : all a. Here -> Int -> (Int -> a) -> [a] = lam here. lam count. lam element.
-  if lti count 0 then _slowNegative here count else _made false count element
+  if lti count 0 then _stopped (_slowNegative here count) else _made false count element
 
 let createRope : all a. Here -> Int -> (Int -> a) -> [a] = lam here. lam count. lam element.
   create here count element
 
 let createList : all a. Here -> Int -> (Int -> a) -> [a] = lam here. lam count. lam element.
-  if lti count 0 then _slowNegative here count else _made true count element
+  if lti count 0 then _stopped (_slowNegative here count) else _made true count element
 
 let get : all a. Here -> [a] -> Int -> a = lam here. lam s. lam i.
   if _isIndex i (length s) then _element s i else _outOfBounds here i (length s)
 
 let set : all a. Here -> [a] -> Int -> a -> [a] = lam here. lam s. lam i. lam x.
   if _isIndex i (length s) then
-    let store = _toElements s in
-    _replace store i x;
-    Flat {length = length s, list = isList s, start = 0, store = store}
+    let s = _claim s in
+    let s = if _isSole s then s else _slowCopied s in
+    _update (_asView s).store (_plus (_asView s).start i) x;
+    s
   else _outOfBounds here i (length s)
 
 let head : all a. Here -> [a] -> a = lam here. lam s. get here s 0

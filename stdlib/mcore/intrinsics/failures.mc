@@ -5,6 +5,7 @@ external printError ! : String -> ()
 external flushStdout ! : () -> ()
 external flushStderr ! : () -> ()
 external exit ! : all a. Int -> a
+external _stopWith ! : all a. String -> a
 external _digits : Int -> String
 let _slowShowInt = lam n. _digits n
 
@@ -26,11 +27,9 @@ let _slowText : Int -> String = lam row.
   _made false (_table row) (lam i. int2char (_table (addi (addi row 1) i)))
 
 let _slowStop : all a. [String] -> a = lam message.
-  flushStdout ();
-  printError (_slowJoin [_slowJoin message, "\n"]);
-  exit 1
+  _stopWith (_slowJoin [_slowJoin message, "\n"])
 
-let error : all a. String -> a = lam message. _slowStop ["ERROR: ", message]
+let error : all a. String -> a = lam message. _stopped (_slowStop ["ERROR: ", message])
 
 let _slowFail : all a. Here -> [String] -> a = lam here. lam message.
   let number = lam at. _slowShowInt (_table (addi here at)) in

@@ -1,8 +1,12 @@
--- What the compiler itself provides: operations of the IR, or else entries of `all.ext-ocaml.mc`.
+-- What the compiler itself provides: operations of the IR, or else entries of the maps of `all.mc`.
 
 external addi : Int -> Int -> Int
 external subi : Int -> Int -> Int
 external muli : Int -> Int -> Int
+-- The results of these four must be known to fit.
+external _plus : Int -> Int -> Int
+external _minus : Int -> Int -> Int
+external _product : Int -> Int -> Int
 external _quotient : Int -> Int -> Int
 external slli : Int -> Int -> Int
 external srli : Int -> Int -> Int
@@ -47,6 +51,14 @@ external _tag : all a. a -> Int
 external _loadField : all a. all b. Int -> a -> b
 external _replaceField : all a. all b. Int -> a -> b -> ()
 
+-- These let the C target change in place what nothing else sees. On OCaml the tests are false.
+-- What `_claim` gives can be unique only if its argument is not used again.
+external _claim : all a. a -> a
+external _isUnique : all a. a -> Bool
+external _mayReach : all a. all b. a -> b -> Bool
+-- What other threads can see must not change.
+external _isShared : all a. a -> Bool
+
 -- A plain array. Nothing checks its indices.
 type Elements a
 external _allocate : all a. Int -> Elements a
@@ -57,6 +69,10 @@ external _store : all a. Elements a -> Int -> a -> ()
 external _index : all a. Elements a -> Int -> a
 external _replace : all a. Elements a -> Int -> a -> ()
 external _load : all a. Elements a -> Int -> a
+-- For an array that nothing else sees.
+external _update : all a. Elements a -> Int -> a -> ()
+-- For a shared value: an array of one element, which is an immediate until it is stored.
+external _noteOn ! : all a. all b. a -> Elements b
 
 external _fold : all a. Int -> a -> (a -> Int -> a) -> a
 let _times = lam count. lam act. _fold count () (lam. lam i. act i; ())

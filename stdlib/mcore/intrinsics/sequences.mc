@@ -4,6 +4,8 @@
 -- array has room at its end, and its element 0 says how much is taken: the one view that ends there
 -- may append in place. `cons`, and an append that cannot be done in place, make a node. A node is
 -- flattened when that pays, and then forwards to the result and lets go of its parts.
+--
+-- No array may come to refer to itself, since reference counts would never free it.
 
 type View a = {length : Int, list : Bool, start : Int, store : Elements a}
 
@@ -16,12 +18,12 @@ con Join : all a. {length : Int, list : Bool, mutableLeft : [a], mutableRight : 
 let _short = 32
 let _near = 16
 
--- Its `length` and `list` hold for any sequence, and the rest for a flat one.
-let _asView : all a. [a] -> View a = lam s. unsafeCoerce s
+let _asView : all a. [a] -> View a = lam flat. unsafeCoerce flat
+let _head : all a. [a] -> {length : Int, list : Bool} = lam s. unsafeCoerce s
 
-let length : all a. [a] -> Int = lam s. (_asView s).length
+let length : all a. [a] -> Int = lam s. (_head s).length
 let null : all a. [a] -> Bool = lam s. eqi (length s) 0
-let isList : all a. [a] -> Bool = lam s. (_asView s).list
+let isList : all a. [a] -> Bool = lam s. (_head s).list
 let isRope : all a. [a] -> Bool = lam s. _not (isList s)
 
 let _isFlat = lam s. leqi (_tag s) 1
@@ -33,19 +35,17 @@ let _isForwarded = lam node. _isImmediate (_second node)
 let _ofElements : all a. Elements a -> [a] = lam store.
   Flat {length = _size store, list = false, start = 0, store = store}
 
-let _empty : [()] = _ofElements (_allocate 0)
-
 let _made : all a. Bool -> Int -> (Int -> a) -> [a] = lam list. lam count. lam element.
   Flat {length = count, list = list, start = 0, store = _tabulate count element}
 
-let _at : all a. View a -> Int -> a = lam view. lam i. _index view.store (addi view.start i)
+let _at : all a. View a -> Int -> a = lam view. lam i. _index view.store (_plus view.start i)
 
 recursive
   -- It recurs on the shorter side only, so its depth is logarithmic.
   let _slowCopy : all a. [a] -> Elements a -> Int -> () = lam s. lam target. lam at.
     if _isFlat s then
       let view = _asView s in
-      _times view.length (lam i. _store target (addi at i) (_at view i))
+      _times view.length (lam i. _store target (_plus at i) (_at view i))
     else if _isForwarded s then _slowCopy (_first s) target at
     else if _isLink s then
       _store target at (_first s);
@@ -67,6 +67,13 @@ let _toElements : all a. [a] -> Elements a = lam s.
   _slowCopy s elements 0;
   elements
 
+let _slowCopied : all a. [a] -> [a] = lam s.
+  Flat {length = length s, list = isList s, start = 0, store = _toElements s}
+
+-- Of a sequence that is claimed: whether it is flat, and nothing else refers to its array.
+let _isSole : all a. [a] -> Bool = lam s.
+  if _isUnique s then if _isFlat s then _isUnique (_asView s).store else false else false
+
 let _take : all a. Elements a -> Int -> () = lam store. lam taken.
   _store (unsafeCoerce store) 0 taken
 
@@ -80,6 +87,10 @@ let _slowGrow : all a. [a] -> Bool -> Int -> Int -> [a] = lam s. lam list. lam a
 
 let _slowFlatten : all a. [a] -> [a] = lam node.
   if _isForwarded node then _first node
+  else if _isShared node then
+    let note = _noteOn node in
+    (if _isImmediate (_load note 0) then _store note 0 (_slowCopied node) else ());
+    _load note 0
   else
     let flat = _slowGrow node (isList node) 0 (_quotient (length node) 4) in
     _replaceField 2 node flat;
@@ -92,14 +103,28 @@ let _view = lam s. _asView (_flat s)
 -- Whether nothing has been appended after this view.
 let _ownsEnd : all a. [a] -> Bool = lam s.
   match s with Growing view then
-    eqi (_load (unsafeCoerce view.store) 0) (addi view.start view.length)
+    if _isShared view.store then false
+    else eqi (_load (unsafeCoerce view.store) 0) (_plus view.start view.length)
   else false
+
+-- Whether a sequence that is claimed can take what `added` holds in place.
+let _mayAppend : all a. all b. [a] -> b -> Bool = lam s. lam added.
+  if _ownsEnd s then
+    if _isImmediate added then true
+    else if _isSole s then true
+    else _not (_mayReach added (_asView s).store)
+  else false
+
+-- Elements are all of one type, so if one is immediate then none refers to an array.
+let _contents : all a. [a] -> () = lam s.
+  let isPlain = if null s then true else if _isFlat s then _isImmediate (_at (_asView s) 0) else false in
+  if isPlain then () else unsafeCoerce s
 
 -- A longer view, in place if there is room. The caller stores the added elements.
 let _extended : all a. [a] -> Bool -> Int -> [a] = lam s. lam list. lam added.
   let view = _asView s in
-  let total = addi view.length added in
-  let end_ = addi view.start total in
+  let total = _plus view.length added in
+  let end_ = _plus view.start total in
   -- Even after a move, so that only one append pays for it.
   _take view.store end_;
   if leqi end_ (_size view.store) then Growing {view with length = total, list = list}
@@ -107,18 +132,20 @@ let _extended : all a. [a] -> Bool -> Int -> [a] = lam s. lam list. lam added.
 
 recursive
   let _slowConcat : all a. [a] -> [a] -> Bool -> [a] = lam a. lam b. lam list.
+    let a = _claim a in
     let added = length b in
-    let total = addi (length a) added in
+    let before = length a in
+    let total = addi before added in
     let filled = lam longer.
       let view = _asView longer in
-      _slowCopy b view.store (addi view.start (length a));
+      _slowCopy b view.store (_plus view.start before);
       longer
     in
     let joined = lam left. lam right.
       Join {length = total, list = list, mutableLeft = left, mutableRight = right}
     in
     if gti added (muli 4 _short) then joined a b
-    else if _ownsEnd a then filled (_extended a list added)
+    else if _mayAppend a (_contents b) then filled (_extended a list added)
     else if leqi total _short then 
       filled (_slowGrow a list added (if lti total 12 then subi 15 total else total))
     else if _isFlat a then joined a b
@@ -148,10 +175,12 @@ let _slowSnoc : all a. [a] -> a -> [a] = lam s. lam x.
   else _slowConcat s [x] (isList s)
 
 let snoc : all a. [a] -> a -> [a] = lam s. lam x.
-  if _ownsEnd s then
+  let s = _claim s in
+  if _mayAppend s x then
+    let before = length s in
     let longer = _extended s (isList s) 1 in
     let view = _asView longer in
-    _store view.store (addi view.start (length s)) x;
+    _store view.store (_plus view.start before) x;
     longer
   else _slowSnoc s x
 
@@ -180,7 +209,7 @@ let _elementFromEnd = lam s. lam distance. _element s (subi (length s) distance)
 -- Of a flat sequence. A part that keeps the end may still grow in place.
 let _part : all a. [a] -> Int -> Int -> [a] = lam s. lam from. lam count.
   let view = _asView s in
-  let part = {view with start = addi view.start from, length = count} in
+  let part = {view with start = _plus view.start from, length = count} in
   match s with Growing _ then Growing part else Flat part
 
 recursive
@@ -241,7 +270,7 @@ let foldl : all a. all b. (a -> b -> a) -> a -> [b] -> a = lam f. lam first. lam
   _fold view.length first (lam soFar. lam i. f soFar (_at view i))
 
 let _fromEnd : all a. View a -> Int -> a = lam view. lam i.
-  _at view (subi (subi view.length 1) i)
+  _at view (_minus (_minus view.length 1) i)
 
 let foldr : all a. all b. (b -> a -> a) -> a -> [b] -> a = lam f. lam last. lam s.
   let view = _view s in

@@ -1,6 +1,7 @@
 -- Files, processes, time, randomness and symbols.
 
-external _arguments ! : () -> [String]
+external _argumentCount ! : () -> Int
+external _argument ! : Int -> String
 external readLine ! : () -> String
 external dprint ! : all a. a -> ()
 external fileExists ! : String -> Bool
@@ -15,7 +16,7 @@ external _readFile ! : String -> (Bool, String)
 external _writeFile ! : String -> String -> (Bool, String)
 external _deleteFile ! : String -> (Bool, String)
 
-let argv = _arguments ()
+let argv = _made false (_argumentCount ()) (lam i. _argument i)
 
 let _orFail : Here -> (Bool, String) -> String = lam here. lam outcome.
   match outcome with (true, contents) then contents else _slowFail here [outcome.1]

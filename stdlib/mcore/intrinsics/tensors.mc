@@ -21,15 +21,15 @@ let _tensor : all a. Grid -> Tensor[a] = lam grid. unsafeCoerce grid
 
 let _read : all a. Tensor[a] -> Int -> a = lam t. lam i.
   match _grid t with {kind = kind, storage = storage, offset = offset} in
-  if eqi kind _floats then unsafeCoerce (_loadFloat storage (addi offset i))
-  else if eqi kind _dense then _load (unsafeCoerce storage) (addi offset i)
-  else unsafeCoerce (_loadInt storage (addi offset i))
+  if eqi kind _floats then unsafeCoerce (_loadFloat storage (_plus offset i))
+  else if eqi kind _dense then _load (unsafeCoerce storage) (_plus offset i)
+  else unsafeCoerce (_loadInt storage (_plus offset i))
 
 let _write : all a. Tensor[a] -> Int -> a -> () = lam t. lam i. lam x.
   match _grid t with {kind = kind, storage = storage, offset = offset} in
-  if eqi kind _floats then _replaceFloat storage (addi offset i) (unsafeCoerce x)
-  else if eqi kind _dense then _replace (unsafeCoerce storage) (addi offset i) x
-  else _replaceInt storage (addi offset i) (unsafeCoerce x)
+  if eqi kind _floats then _replaceFloat storage (_plus offset i) (unsafeCoerce x)
+  else if eqi kind _dense then _replace (unsafeCoerce storage) (_plus offset i) x
+  else _replaceInt storage (_plus offset i) (unsafeCoerce x)
 
 let tensorShape : all a. Tensor[a] -> [Int] = lam t. _ofElements (_grid t).shape
 let tensorRank : all a. Tensor[a] -> Int = lam t. _size (_grid t).shape
@@ -100,7 +100,7 @@ let _linear : all a. Here -> Tensor[a] -> [Int] -> Int = lam here. lam t. lam in
   _fold view.length 0 (lam linear. lam axis.
     let i = _at view axis in
     let extent = _index shape axis in
-    if _isIndex i extent then addi (muli linear extent) i
+    if _isIndex i extent then _plus (_product linear extent) i
     else _stopped (_slowBadIndex here t axis i))
 
 let _cell = lam here. lam t. lam index.

@@ -19,7 +19,7 @@ con Listed : (Int, Arguments) -> Arguments
 type Value
 
 let _entry = lam row. lam at. _table (addi row at)
-let _fieldOf : Value -> Int -> Value = lam block. lam at. _index (unsafeCoerce block) at
+external _fieldOf : Value -> Int -> Value
 let _constructorOf = lam ty. lam value. addi (_entry ty 1) (muli 3 (constructorTag value))
 
 let _payloadOf = lam constructor. lam value.

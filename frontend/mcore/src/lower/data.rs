@@ -47,13 +47,14 @@ pub(super) fn layouts(
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn offset(&self, record: Ty, label: Label) -> usize {
+    pub(super) fn projection(&self, record: Ty, label: Label) -> Object {
         let fields = self.typing.types.fields(record).expect("the checker made it a record");
-        fields.iter().position(|(known, _)| *known == label).expect("and gave it this field")
+        let at = fields.iter().position(|(known, _)| *known == label);
+        Object::Field { at: at.expect("and gave it this field"), of: fields.len() }
     }
 
     /// The fields of a record. Their `count` matters only if the record is not written out.
-    pub(super) fn fields(&mut self, record: &'a Expr, count: usize) -> Vec<Atom> {
+    pub(super) fn fields_of(&mut self, record: &'a Expr, count: usize) -> Vec<Atom> {
         match &record.form {
             Form::Record(fields) => {
                 let values =
@@ -65,28 +66,27 @@ impl<'a> Lowering<'a> {
                     .collect()
             }
             Form::Update(old, changes, ty) => {
-                let old = self.any(old);
+                let (old, typing) = (self.any(old), self.typing);
                 let changes =
                     changes.iter().map(|(label, value)| (*label, self.any(value))).collect_vec();
-                let field = |(at, (label, _)): (usize, &(Label, Ty))| match changes
+                let field = |(label, _): &(Label, Ty)| match changes
                     .iter()
                     .find(|(changed, _)| changed == label)
                 {
                     Some((_, value)) => *value,
-                    None => self.builder.field(old, at),
+                    None => self.object(self.projection(*ty, *label), &[old]),
                 };
-                self.typing
+                typing
                     .types
                     .fields(*ty)
                     .into_iter()
                     .flat_map(|fields| fields.iter())
-                    .enumerate()
                     .map(field)
                     .collect()
             }
             _ => {
                 let whole = self.any(record);
-                (0..count).map(|at| self.field(whole, at)).collect()
+                self.fields(whole, count)
             }
         }
     }
@@ -94,7 +94,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn construct(&mut self, con: ConId, payload: &'a Expr) -> Atom {
         let Layout { id, number, inlined } = self.layouts[&con];
         let fields = match inlined {
-            Some(count) => self.fields(payload, count),
+            Some(count) => self.fields_of(payload, count),
             None if number < HIGHEST_TAG => vec![self.any(payload)],
             None => vec![self.boxed(Atom::Int(number as i64)), self.any(payload)],
         };

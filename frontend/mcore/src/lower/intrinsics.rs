@@ -1,12 +1,13 @@
 //! The prelude's externals that are operations of the IR.
 
-use braidc_ir::{Arith, Atom, Build, Memory, Object, Prim, Scalar, Type};
+use braidc_ir::{Arith, Atom, Build, IntWidth, Memory, Object, Prim, Scalar, Type};
 
 use super::Lowering;
 
-const ADD: Prim = Prim::Wrapping(Arith::Add);
-const SUB: Prim = Prim::Wrapping(Arith::Sub);
-const MUL: Prim = Prim::Wrapping(Arith::Mul);
+const WIDTH: IntWidth = IntWidth(63);
+const ADD: Prim = Prim::Wrapping(Arith::Add, WIDTH);
+const SUB: Prim = Prim::Wrapping(Arith::Sub, WIDTH);
+const MUL: Prim = Prim::Wrapping(Arith::Mul, WIDTH);
 
 impl Lowering<'_> {
     pub(super) fn intrinsic(&mut self, name: &str, args: &[Atom]) -> Option<Atom> {
@@ -16,6 +17,9 @@ impl Lowering<'_> {
             "addi" => (ADD, args, &[int]),
             "subi" => (SUB, args, &[int]),
             "muli" => (MUL, args, &[int]),
+            "_plus" => (Prim::ADD, args, &[int]),
+            "_minus" => (Prim::SUB, args, &[int]),
+            "_product" => (Prim::MUL, args, &[int]),
             "_quotient" => (Prim::Div, args, &[int]),
             "eqi" | "eqc" => (Prim::Equal, args, &[int]),
             "lti" => (Prim::Less, args, &[int]),
@@ -40,6 +44,13 @@ impl Lowering<'_> {
             "_tag" => (Prim::Object(Object::Tag), args, &[Type::Any]),
             "_loadField" => (Prim::Object(Object::Load(field())), &args[1..], &[Type::Any]),
             "_replaceField" => (Prim::Object(Object::Replace(field())), &args[1..], &[Type::Any]),
+            "_fieldOf" => (Prim::Object(Object::Nth), args, &[Type::Any, int]),
+            "_claim" => (Prim::Object(Object::Claim), args, &[Type::Any]),
+            "_isUnique" => (Prim::Object(Object::IsUnique), args, &[Type::Any]),
+            "_isShared" => (Prim::Object(Object::IsShared), args, &[Type::Any]),
+            "_mayReach" => (Prim::Object(Object::MayReach), args, &[Type::Any]),
+            "_stopped" => return Some(self.typed_prim(Prim::Unreachable, &[], Type::Any)),
+            "_update" => (Prim::Memory(Memory::Update), args, &[elements, int, Type::Any]),
             "_size" => (Prim::Length, args, &[elements]),
             "_index" => (Prim::Index, args, &[elements, int]),
             "_load" => (Prim::Memory(Memory::Load), args, &[elements, int]),

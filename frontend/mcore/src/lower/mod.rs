@@ -225,7 +225,6 @@ impl<'a> Lowering<'a> {
             Form::Var { .. } | Form::Apply(..) => self.application(expr),
             Form::Literal(literal) => constant(*literal),
             Form::Float(value) => Atom::f64(*value),
-            Form::Text(text) if text.is_empty() => self.prelude("_empty", &[]),
             Form::Text(text) => {
                 let points = self.text(text);
                 self.prelude("_ofElements", &[points])
@@ -235,7 +234,6 @@ impl<'a> Lowering<'a> {
                 let position = self.position(expr.span);
                 self.prelude("_never", &[position])
             }
-            Form::Seq(items) if items.is_empty() => self.prelude("_empty", &[]),
             Form::Seq(items)
                 if items.len() > LONGEST_SPELLED_OUT
                     && items
@@ -250,12 +248,12 @@ impl<'a> Lowering<'a> {
                 self.prelude("_ofElements", &[elements])
             }
             Form::Record(_) | Form::Update(..) => {
-                let fields = self.fields(expr, 0);
+                let fields = self.fields_of(expr, 0);
                 self.record(&fields)
             }
             Form::Project(record, label, ty) => {
                 let record = self.any(record);
-                self.field(record, self.offset(*ty, *label))
+                self.object(self.projection(*ty, *label), &[record])
             }
             Form::Construct(_, id, payload) => self.construct(*id, payload),
             Form::Lambda(params, body) => self.closure(params, body),

@@ -10,8 +10,11 @@ use crate::syntax::{Arm, Expr, Form, Literal, Pattern, PatternShape, VarId};
 /// A string pattern this long is compared in one call.
 const SHORTEST_COMPARED_TEXT: usize = 3;
 
-fn in_field(at: usize, test: Test) -> Test {
-    test.through(Prim::Object(Object::Field(at)), &[])
+/// How many fields all the prelude's sequences start with. The first is the length.
+const SEQUENCE_HEAD: usize = 2;
+
+fn in_field(at: usize, of: usize, test: Test) -> Test {
+    test.through(Prim::Object(Object::Field { at, of }), &[])
 }
 
 fn unboxed(ty: Type, test: Test) -> Test {
@@ -87,7 +90,8 @@ impl<'a> Lowering<'a> {
                 fields
                     .iter()
                     .map(|(label, field)| {
-                        in_field(self.offset(*ty, *label), self.test(field, bound))
+                        self.test(field, bound)
+                            .through(Prim::Object(self.projection(*ty, *label)), &[])
                     })
                     .collect(),
             ),
@@ -97,11 +101,11 @@ impl<'a> Lowering<'a> {
                     is(layout.number.min(HIGHEST_TAG)).through(Prim::Object(Object::Tag), &[]);
                 Test::All(match layout.inlined {
                     Some(_) => vec![tag, payload],
-                    None if layout.number < HIGHEST_TAG => vec![tag, in_field(0, payload)],
+                    None if layout.number < HIGHEST_TAG => vec![tag, in_field(0, 1, payload)],
                     None => vec![
                         tag,
-                        in_field(0, unboxed(Type::INT, is(layout.number))),
-                        in_field(1, payload),
+                        in_field(0, 2, unboxed(Type::INT, is(layout.number))),
+                        in_field(1, 2, payload),
                     ],
                 })
             }
@@ -135,7 +139,7 @@ impl<'a> Lowering<'a> {
         }
         let least = front.len() + back.len();
         let length = if middle.is_some() { Test::AtLeast(least as i64) } else { is(least) };
-        let mut tests = vec![in_field(0, unboxed(Type::INT, length))];
+        let mut tests = vec![in_field(0, SEQUENCE_HEAD, unboxed(Type::INT, length))];
         let mut add = |function: &str, args: &[usize], part: &Pattern| {
             let args = args.iter().map(|&arg| Atom::Int(arg as i64)).collect_vec();
             tests.push(

@@ -8,7 +8,6 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
-use crate::includes::Location;
 use crate::syntax::{TypeId, Utest, is_tuple};
 use crate::types::{Node, Ty};
 
@@ -96,10 +95,7 @@ impl Lowering<'_> {
                 "`{part}` cannot be compared: add `using` and a function that does"
             )]));
         }
-        let path = match &self.names.file_of(test.span).location {
-            Location::Disk(_, canonical) => canonical,
-            Location::Embedded(path) => *path,
-        };
+        let path = self.names.file_of(test.span).location.true_path();
         let mut row = vec![self.table.text(&path.to_string_lossy())];
         for offset in [test.span.start, test.span.end] {
             let (_, line, before) = self.sources.place(offset);

@@ -14,6 +14,9 @@ impl Simplifier<'_> {
             let values = self.inline(if truth { branch.then } else { branch.otherwise }, &[]);
             return self.replace(&results, &values);
         }
+        if branch.then.stops() != branch.otherwise.stops() && !(results.is_empty() && branch.rare) {
+            return self.guard(&results, branch);
+        }
         branch.then = self.simplify_block(branch.then, Some((condition, true)));
         branch.otherwise = self.simplify_block(branch.otherwise, Some((condition, false)));
 
@@ -42,10 +45,27 @@ impl Simplifier<'_> {
         retain_flagged(&mut results, 0, &kept);
         retain_flagged(&mut branch.then.results, 0, &kept);
         retain_flagged(&mut branch.otherwise.results, 0, &kept);
+        if branch.then.stops() {
+            self.push(Stmt { results, op: Op::If(Box::new(branch)) });
+            return self.assume(condition, false);
+        }
         if let Some(stmt) = self.merge_with_previous(Stmt { results, op: Op::If(Box::new(branch)) })
         {
             self.share(stmt);
         }
+    }
+
+    /// A branch with one side that stops becomes a rare branch with only that side. The other side
+    /// follows it, so what that learns and computes serves the rest of the block.
+    fn guard(&mut self, results: &[Var], If { mut condition, mut then, mut otherwise, .. }: If) {
+        if otherwise.stops() {
+            std::mem::swap(&mut then, &mut otherwise);
+            condition = self.simplified_prim(Prim::Not, &[condition], Type::BOOL);
+        }
+        then.results.clear();
+        self.branch(vec![], If { condition, rare: true, then, otherwise: Block::default() });
+        let values = self.inline(otherwise, &[]);
+        self.replace(results, &values);
     }
 
     pub(super) fn switch_on(&mut self, mut results: Vec<Var>, mut switch: Switch) {

@@ -25,7 +25,7 @@ impl Simplifier<'_> {
         let ty = self.ty(result.into());
         let Prim::Object(maker) = self.origin(*args.first()?)?.0 else {
             let is_undefined = self.origin(args[0])?.0 == Prim::Placeholder
-                && matches!(object, Object::Unbox | Object::Field(_));
+                && matches!(object, Object::Unbox | Object::Field { .. });
             return is_undefined.then(|| self.undefined(ty));
         };
         let parts = self.origin(args[0])?.1;
@@ -36,7 +36,7 @@ impl Simplifier<'_> {
             (Object::Unbox, Object::Box) if ty == Type::F64 => Some(self.undefined(ty)),
             (Object::Box, Object::Unbox) => Some(parts[0]),
             (Object::Tag, Object::Make(id)) => Some(Atom::Int(constructors[id].tag as i64)),
-            (Object::Field(at), Object::Make(_)) => parts.get(at).copied(),
+            (Object::Field { at, .. }, Object::Make(_)) => parts.get(at).copied(),
             (Object::IsImmediate, Object::Make(_)) => Some(Atom::Bool(false)),
             (Object::IsImmediate, Object::Box) => {
                 Some(Atom::Bool(matches!(self.builder.type_of(parts[0]), Type::INT | Type::BOOL)))

@@ -1,26 +1,9 @@
 //! The conversion table: for a source type and an OCaml type, how to convert and at what cost.
 
-use std::fmt;
-
 use itertools::Itertools;
 
-use crate::ForeignType;
-
-/// A source type, as far as conversions care.
-#[derive(Clone, PartialEq)]
-pub enum Shape {
-    Int,
-    Float,
-    Bool,
-    Char,
-    /// A type variable, an abstract type or a variant.
-    Opaque,
-    Seq(Box<Shape>),
-    Tensor(Box<Shape>),
-    /// In the order of the fields in memory. A tuple's labels are 0, 1 and so on.
-    Record(Vec<(String, Shape)>),
-    Function(Box<Shape>, Box<Shape>),
-}
+use super::ForeignType;
+use crate::shape::{Shape, is_tuple};
 
 pub type Params = Vec<(Option<String>, Conversion)>;
 
@@ -62,9 +45,9 @@ fn between(shape: &Shape, foreign: &ForeignType) -> Result<Conversion, String> {
         (Shape::Int, Ocaml::Scalar(name @ "int"))
         | (Shape::Float, Ocaml::Scalar(name @ "float"))
         | (Shape::Bool, Ocaml::Scalar(name @ "bool")) => Conversion::Free(Some(name)),
-        (Shape::Opaque, _) | (_, Ocaml::Opaque) | (Shape::Char, Ocaml::Scalar("int")) => {
-            Conversion::Free(None)
-        }
+        (Shape::Opaque | Shape::Abstract, _)
+        | (_, Ocaml::Opaque)
+        | (Shape::Char, Ocaml::Scalar("int")) => Conversion::Free(None),
         (Shape::Seq(element), Ocaml::String) if **element == Shape::Char => Conversion::String,
         (Shape::Seq(element), Ocaml::List(other)) => {
             Conversion::List(Box::new(between(element, other)?))
@@ -197,33 +180,6 @@ impl Conversion {
                     ForeignType::Function(label.clone(), part(param), Box::new(rest))
                 })
             }
-        }
-    }
-}
-
-fn is_tuple(fields: &[(String, Shape)]) -> bool {
-    fields.iter().enumerate().all(|(at, (label, _))| *label == at.to_string())
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Shape::Int => out.write_str("Int"),
-            Shape::Float => out.write_str("Float"),
-            Shape::Bool => out.write_str("Bool"),
-            Shape::Char => out.write_str("Char"),
-            Shape::Opaque => out.write_str("_"),
-            Shape::Seq(element) => write!(out, "[{element}]"),
-            Shape::Tensor(element) => write!(out, "Tensor[{element}]"),
-            Shape::Record(fields) if is_tuple(fields) => {
-                write!(out, "({})", fields.iter().map(|(_, field)| field).format(", "))
-            }
-            Shape::Record(fields) => write!(
-                out,
-                "{{{}}}",
-                fields.iter().map(|(label, field)| format!("{label} : {field}")).format(", ")
-            ),
-            Shape::Function(param, result) => write!(out, "({param} -> {result})"),
         }
     }
 }
