@@ -42,7 +42,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("runtime.c"), whole)?;
     fs::write(out.join("shared.c"), shared)?;
     let mut build = cc::Build::new();
-    build.file(out.join("shared.c")).opt_level(2).debug(false).flag("-ftls-model=initial-exec");
+    build.file(out.join("shared.c")).opt_level(3).debug(false).flag("-ftls-model=initial-exec");
     fs::copy(&build.try_compile_intermediates()?[0], out.join("runtime.o"))?;
     Ok(())
 }

@@ -25,6 +25,7 @@ typedef struct {
 } br_failure;
 
 #include <stdio.h>
+#include <string.h>
 static void br_report(const br_failure *failure) {
   if (failure->whole)
     fwrite(failure->whole, 1, failure->whole_size, stderr);

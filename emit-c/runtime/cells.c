@@ -75,10 +75,10 @@ enum { BR_PARTIAL = 241, BR_CLOSURE = BR_PARTIAL, BR_ARRAY = 250, BR_REAL, BR_RE
 #endif
 
 // A cell of fewer words than this comes from a list of free cells of its size.
-#define BR_SIZE_COUNT (BR_SANITIZED ? 0 : 64)
+#define BR_SIZE_COUNT 64
 
 // A free cell's header is the next one.
-BRAIDC_API __thread br_cell *br_free_cells[64] __attribute__((tls_model("initial-exec")));
+BRAIDC_API __thread br_cell *br_free_cells[BR_SIZE_COUNT] __attribute__((tls_model("initial-exec")));
 
 // A page holds cells of one size, after this.
 typedef struct br_page {
@@ -90,7 +90,7 @@ enum { BR_PAGE_BYTES = 1 << 14, BR_ARENA_BYTES = 1 << 21 };
 // What all threads draw on. Pages are never given back to the system.
 static struct {
   bool locked;
-  br_cell *cells[64];
+  br_cell *cells[BR_SIZE_COUNT];
   br_page *pages;
   char *next, *end;
   size_t bytes, bytes_when_tidied;
@@ -206,7 +206,7 @@ BRAIDC_API br_cell *br_large_cell(int64_t words) {
 
 BR_INLINE br_any br_new_cell(uint64_t header, int64_t words) {
   br_cell *cell;
-  if (words < BR_SIZE_COUNT) {
+  if (!BR_SANITIZED && words < BR_SIZE_COUNT) {
     cell = br_free_cells[words];
     if (BR_RARE(!cell)) cell = br_refill(words);
     br_free_cells[words] = br_cell_of(cell->header);
@@ -221,9 +221,27 @@ BR_SMALL br_any br_new_block(int tag, int64_t words) {
   return br_new_cell(BR_HEADER(tag, words), words);
 }
 
+// A constructor of one field. If that is a small integer, the two make one integer.
+BR_SMALL br_any br_pack(int tag, br_any field) {
+  br_any packed = (field - 1) << 8 | (br_any)tag << 1 | 1;
+  if (field & 1 && ((int64_t)packed >> 8 | 1) == (int64_t)field) return packed;
+  br_any block = br_new_cell(BR_HEADER(tag, 1), 1);
+  br_field(block, 0) = field;
+  return block;
+}
+
+BR_SMALL int64_t br_case(br_any value) {
+  return value & 1 ? (uint8_t)(value >> 1) : br_tag(value);
+}
+
+BR_SMALL br_any br_payload(br_any value) {
+  return value & 1 ? (br_any)((int64_t)value >> 8 | 1) : br_field(value, 0);
+}
+
 // Frees the cell itself, and leaves alone what it refers to.
+#include <stdlib.h>
 BR_SMALL void br_discard(br_any value, int64_t words) {
-  if (words < BR_SIZE_COUNT) {
+  if (!BR_SANITIZED && words < BR_SIZE_COUNT) {
     br_cell_of(value)->header = (uint64_t)br_free_cells[words];
     br_free_cells[words] = br_cell_of(value);
   } else {

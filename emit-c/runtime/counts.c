@@ -80,9 +80,9 @@ BR_INLINE void br_finalise(br_cell *cell) {
     br_code_of(cell)->drop((br_any)cell);
 }
 
-// Frees a cell, and all that only it refers to, without recursion. A cell that waits for one of its
-// words keeps that word's number in its count, and the cell that waits for it in the word.
-BRAIDC_API void br_destroy(br_cell *cell) {
+// Frees without recursion. A cell that waits for one of its words keeps that word's number in its
+// count, and the cell that waits for it in the word.
+BR_OUTLINE void br_destroy_in_place(br_cell *cell) {
   br_cell *waiting = NULL;
   br_layout layout = br_layout_of(cell);
   for (;;) {
@@ -107,6 +107,65 @@ BRAIDC_API void br_destroy(br_cell *cell) {
       return;
     }
   }
+}
+
+// Whether they all have a bit in common that marks an immediate, as in a string.
+BR_INLINE bool br_are_immediates(const br_any *words, int64_t count) {
+  br_any common = 3;
+  int64_t at = 0;
+  for (; at + 4 <= count && common; at += 4)
+    common &= words[at] & words[at + 1] & words[at + 2] & words[at + 3];
+  for (; at < count && common; at++)
+    common &= words[at];
+  return common != 0;
+}
+
+static void br_destroy_within(br_cell *cell, int depth);
+
+// Gives the cell to free next. If there were two, it has freed the other.
+BR_INLINE br_cell *br_let_go(br_any word, br_cell *next, int depth) {
+  if (!br_is_last(word)) return next;
+  if (next) br_destroy_within(next, depth - 1);
+  return br_cell_of(word);
+}
+
+// The usual cells take the shortest way, and each of their words has a branch of its own to predict.
+static void br_destroy_within(br_cell *cell, int depth) {
+  if (BR_RARE(depth == 0)) return br_destroy_in_place(cell);
+  for (br_cell *next; cell; cell = next) {
+    int64_t words = cell->header >> 8;
+    next = NULL;
+    if (br_tag(cell) <= BR_PARTIAL) {
+      next = br_let_go(cell->words[0], next, depth);
+      if (words > 1) next = br_let_go(cell->words[1], next, depth);
+      if (words > 2) next = br_let_go(cell->words[2], next, depth);
+      if (words > 3) next = br_let_go(cell->words[3], next, depth);
+      for (int64_t at = 4; at < words; at++)
+        next = br_let_go(cell->words[at], next, depth);
+    } else {
+      br_layout layout = br_layout_of(cell);
+      if (br_tag(cell) != BR_ARRAY || !br_are_immediates(br_items(cell), br_length(cell)))
+        for (int64_t at = layout.first; at < layout.end; at++)
+          next = br_let_go(cell->words[at], next, depth);
+      br_finalise(cell);
+      words = layout.words;
+    }
+    br_discard((br_any)cell, words);
+  }
+}
+
+// Frees a cell, and all that only it refers to.
+BRAIDC_API void br_destroy(br_cell *cell) {
+  br_destroy_within(cell, 64);
+}
+
+// Into elements that hold nothing yet.
+BRAIDC_API void br_copy(br_any target, int64_t at, br_any source, int64_t from, int64_t count) {
+  br_any *to = br_items(target) + at, common = 3;
+  for (int64_t done = 0; done < count; done++)
+    common &= to[done] = br_items(source)[from + done];
+  for (int64_t done = 0; done < count && !common; done++)
+    br_retain_any(to[done]);
 }
 
 BR_SMALL void br_release_any(br_any value) {

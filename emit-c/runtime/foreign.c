@@ -7,9 +7,10 @@ BRAIDC_API __attribute__((noreturn, cold)) void br_fail_external(const char *pro
 }
 
 // Stubs for OCaml must tell its collector about their variables.
+#include <stdlib.h>
 #define BR_STUB static inline
 #define BR_ENTER
-#define BR_ROOT(name, value) br_any name = (value)
+#define BR_KEEP(name, value) br_any name = (value)
 #define BR_LEAVE(type, result) return (result)
 #define BR_LEAVE_VOID return
 
@@ -23,7 +24,6 @@ BRAIDC_API __attribute__((noreturn, cold)) void br_fail_external(const char *pro
 #define br_lend(data, count, of_reals) br_new_handle((void *)(data), NULL)
 
 // If the callback has kept the storage, that goes on with a copy.
-#include <string.h>
 BRAIDC_API void br_take_back(br_any storage, int64_t count) {
   if (!br_is_unique(storage)) {
     void *copy = malloc(8 * count + 1);

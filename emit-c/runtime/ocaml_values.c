@@ -17,7 +17,7 @@ typedef value br_any;
 
 #define BR_STUB
 #define BR_ENTER CAMLparam0()
-#define BR_ROOT(name, initial)                                                                     \
+#define BR_KEEP(name, initial)                                                                     \
   CAMLlocal1(name);                                                                                \
   name = (initial)
 #define BR_LEAVE(type, result) CAMLreturnT(type, result)

@@ -26,6 +26,7 @@ static void br_write_counts(void) {
 }
 
 // A reader that has gone away is not an error.
+#include <errno.h>
 __attribute__((noreturn)) static void br_cannot_write(void) {
   if (errno == EPIPE) br_stop(0);
   fprintf(stderr, "%s: error: cannot write the output: %s\n", br_program_name, strerror(errno));
@@ -104,8 +105,11 @@ BRAIDC_API bool br_parse_real(char *text, size_t size, double *value) {
   return end > text && stop == end;
 }
 
+#include <stdio.h>
+typedef FILE br_file;
+
 // Without its newline. The caller frees it.
-BRAIDC_API char *br_read_line_from(FILE *file, size_t *size, bool *is_at_end) {
+BRAIDC_API char *br_read_line_from(br_file *file, size_t *size, bool *is_at_end) {
   char *line = NULL;
   size_t room = 0;
   ssize_t read = getline(&line, &room, file);
@@ -121,7 +125,7 @@ BRAIDC_API char *br_read_line(size_t *size) {
 }
 
 // The caller frees it.
-BRAIDC_API char *br_read_rest(FILE *file, size_t *size) {
+BRAIDC_API char *br_read_rest(br_file *file, size_t *size) {
   char *text = NULL;
   size_t room = *size = 0;
   while (*size == room) {

@@ -50,7 +50,6 @@ BRAIDC_API br_any br_of_utf8(const char *text, size_t size) {
 }
 
 // For C code that takes no size.
-#include <string.h>
 BRAIDC_API char *br_to_c_string(br_any points) {
   size_t size;
   char *text = br_to_utf8(points, &size);

@@ -69,7 +69,10 @@ impl<'a> Emitter<'a> {
             Object::IsUnique => named("br_is_unique"),
             Object::IsShared => named("br_is_shared"),
             Object::MayReach => named("br_may_reach"),
-            Object::Tag => named("br_tag"),
+            Object::Tag { may_be_packed } => {
+                named(if may_be_packed { "br_case" } else { "br_tag" })
+            }
+            Object::Payload => named("br_payload"),
             Object::Field { at, .. } | Object::Load(at) => with_number("br_field", at),
             Object::Nth => named("br_field"),
             Object::Replace(at) => call(
@@ -78,11 +81,16 @@ impl<'a> Emitter<'a> {
                 [with_number("&br_field", at).doc, self.expr(&args[1]).doc],
             ),
             Object::Make(id) => {
-                let tag = self.docs.as_string(self.program.constructors[id].tag);
+                let constructor = &self.program.constructors[id];
+                let maker = if constructor.may_be_packed {
+                    "br_pack".to_owned()
+                } else {
+                    self.block_maker(args.len())
+                };
                 call(
                     self.docs,
-                    self.block_maker(args.len()),
-                    [tag].into_iter().chain(self.exprs(args)),
+                    maker,
+                    [self.docs.as_string(constructor.tag)].into_iter().chain(self.exprs(args)),
                 )
             }
             Object::Cast | Object::Closure(_) | Object::Apply | Object::Text(_) => {

@@ -39,6 +39,16 @@ let[@inline] br_initialise (array : br_any array) index value =
   if br_is_immediate value then Array.unsafe_set (Obj.magic array : int array) index (br_int value)
   else Array.unsafe_set array index value
 
+(* Array.blit would pass every element through the write barrier. *)
+let br_copy target at (source : br_any array) from count =
+  for step = 0 to count - 1 do
+    br_initialise target (at + step) (Array.unsafe_get source (from + step))
+  done
+
+let[@inline] br_update (array : br_any array) index value =
+  if br_is_immediate (Array.unsafe_get array index) then br_initialise array index value
+  else Array.unsafe_set array index value
+
 (* From any OCaml array, which may hold unboxed floats. *)
 let br_of_array (source : 'a array) : br_any array =
   let array = br_any_array (Array.length source) in

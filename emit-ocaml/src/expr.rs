@@ -164,6 +164,10 @@ impl<'a> Emitter<'a> {
             (Prim::Memory(Memory::Store), _) if self.program.type_of(args[2]) == Type::Any => {
                 call("br_initialise")
             }
+            (Prim::Memory(Memory::Copy), _) => call("br_copy"),
+            (Prim::Memory(Memory::Update), _) if self.program.type_of(args[2]) == Type::Any => {
+                call("br_update")
+            }
             (Prim::Memory(Memory::Store | Memory::Replace | Memory::Update), _) => {
                 self.element(args[0], args[1]).infix("<-", self.atom(args[2]))
             }

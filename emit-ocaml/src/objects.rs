@@ -36,7 +36,8 @@ impl<'a> Emitter<'a> {
             Object::Make(constructor) => {
                 self.apply("br_box", vec![self.construction(constructor, args)])
             }
-            Object::Tag => call("br_tag"),
+            Object::Payload => self.object(Object::Field { at: 0, of: 1 }, args, result),
+            Object::Tag { .. } => call("br_tag"),
             Object::Field { at, .. } => {
                 let fields = &mut self.used.borrow_mut().fields;
                 *fields = (at + 1).max(*fields);

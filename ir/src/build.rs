@@ -377,6 +377,7 @@ pub trait Build: Sized {
                 tag: 0,
                 field_count,
                 is_mutable: false,
+                may_be_packed: false,
             })
         });
         let fields: Vec<Atom> = fields.iter().map(|&field| self.boxed(field)).collect();

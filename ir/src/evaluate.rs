@@ -170,7 +170,7 @@ impl<'p> Evaluator<'p> {
         let write = |args: &[Value<'p>], at: usize| {
             *args[0].cells()?.borrow_mut().get_mut(at).ok_or_else(misuse)? =
                 args[args.len() - 1].clone();
-            Ok(vec![])
+            Ok::<_, Stop>(vec![])
         };
         let number = |value: usize| Value::Scalar(Atom::Int(value as i64));
         Ok(vec![match prim {
@@ -191,6 +191,14 @@ impl<'p> Evaluator<'p> {
             Prim::Memory(Memory::Store | Memory::Replace | Memory::Update) => {
                 return write(&args, args[1].index()?);
             }
+            Prim::Memory(Memory::Copy) => {
+                let (at, from, count) = (args[1].index()?, args[3].index()?, args[4].index()?);
+                self.spend(count)?;
+                for done in 0..count {
+                    write(&[args[0].clone(), read(&args[2..], from + done)?], at + done)?;
+                }
+                return Ok(vec![]);
+            }
             Prim::Memory(Memory::Allocate) => {
                 self.spend(args[0].index()?)?;
                 Value::array(vec![number(0); args[0].index()?])
@@ -206,7 +214,8 @@ impl<'p> Evaluator<'p> {
                 Value::Scalar(Atom::Int(_) | Atom::Bool(_))
             ))),
             Prim::Object(Object::Make(id)) => Value::Block(id, Rc::new(RefCell::new(args))),
-            Prim::Object(Object::Tag) => match args[0] {
+            Prim::Object(Object::Payload) => read(&args, 0)?,
+            Prim::Object(Object::Tag { .. }) => match args[0] {
                 Value::Block(id, _) => number(self.program.constructors[id].tag),
                 _ => number(0),
             },

@@ -35,6 +35,9 @@ pub struct Constructor {
     pub field_count: usize,
     /// Whether [`Object::Replace`] may be used on its blocks.
     pub is_mutable: bool,
+    /// It has at most one field, which only [`Object::Payload`] reads. If that is a small immediate,
+    /// the target may pack it with the tag into the immediate `256 * field + tag`.
+    pub may_be_packed: bool,
 }
 
 /// A function that is written in OCaml or in C.
@@ -62,7 +65,11 @@ pub enum Object {
     Cast,
     IsImmediate,
     Make(ConstructorId),
-    Tag,
+    Tag {
+        may_be_packed: bool,
+    },
+    /// The field of what may be packed.
+    Payload,
     /// A field that never changes, of a block that has at least `of` fields and most likely just
     /// so many. If one is read, none of those `of` may change.
     Field {
@@ -97,7 +104,7 @@ impl Object {
         use Object::*;
         match self {
             Box | Cast | IsImmediate | Make(_) | Closure(_) | Text(_) => Effect::Pure,
-            Unbox | Tag | Field { .. } | Nth => Effect::Guarded,
+            Unbox | Tag { .. } | Payload | Field { .. } | Nth => Effect::Guarded,
             Load(_) | Replace(_) | Apply | Claim | IsUnique | IsShared | MayReach => {
                 Effect::Effectful
             }
@@ -118,9 +125,16 @@ impl Object {
             (Object::Unbox, 1) => declared.filter(|ty| can_be_boxed(ty))?.clone(),
             (Object::IsImmediate | Object::IsUnique | Object::IsShared, 1)
             | (Object::MayReach, 2) => Type::BOOL,
-            (Object::Tag, 1) => Type::INT,
+            (Object::Tag { .. }, 1) => Type::INT,
             (Object::Make(id), count) if count == program.constructors[id].field_count => Type::Any,
-            (Object::Cast | Object::Claim | Object::Field { .. } | Object::Load(_), 1)
+            (
+                Object::Cast
+                | Object::Claim
+                | Object::Payload
+                | Object::Field { .. }
+                | Object::Load(_),
+                1,
+            )
             | (Object::Closure(_), 0)
             | (Object::Apply, 2..) => Type::Any,
             (Object::Replace(_), 2) => return Some(vec![]),

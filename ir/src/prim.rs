@@ -163,6 +163,8 @@ pub enum Memory {
     Replace,
     /// Replaces an element of an array that nothing else can see.
     Update,
+    /// Target, place, source, place, count. As `Store`, on arrays of `Any`.
+    Copy,
 }
 
 /// Reference counts. Only the lowering to the C-like IR makes these.
@@ -324,6 +326,9 @@ impl Prim {
                 [Type::Array(element), Type::INT, value],
             ) => {
                 return (**element == *value).then(Vec::new);
+            }
+            (Prim::Memory(Memory::Copy), [target, Type::INT, source, Type::INT, Type::INT]) => {
+                return (target == source && target.element() == Some(&Type::Any)).then(Vec::new);
             }
             (Prim::Memory(Memory::Allocate), [Type::INT])
             | (Prim::Placeholder | Prim::Unreachable, []) => declared?,

@@ -101,6 +101,7 @@ impl Printer<'_, '_> {
             Prim::Checked(arith, _) => format!("checked.{}", arith.name()),
             Prim::Wrapping(arith, width) => format!("wrapping{}.{}", width.0, arith.name()),
             Prim::Object(Object::Field { at, .. }) => format!("object.field.{at}"),
+            Prim::Object(Object::Tag { .. }) => "object.tag".to_owned(),
             Prim::Math(math) => math.name().to_owned(),
             Prim::Check(failure) => format!("check {:?}", self.program.failures[failure].message),
             Prim::Call(function) => format!("call {}", self.program.functions[function].name),

@@ -226,6 +226,10 @@ impl Program {
             Op::Prim(prim, args) => return prim.effect(self, args),
             Op::Lambda(_) => return Effect::Pure,
             Op::Stream(_) => return Effect::Effectful,
+            // Whatever the side that stops does is part of failing.
+            Op::If(branch) if branch.then.stops() => {
+                return Effect::MayFail.max(self.block_effect(&branch.otherwise));
+            }
             Op::If(_) | Op::Switch(_) => Effect::Pure,
             Op::For(_) | Op::While(_) => Effect::Guarded,
         };

@@ -14,6 +14,8 @@ use crate::error::{Error, Result};
 
 /// C compilers take more than linear time over code of this many bytes at -O2.
 const LARGEST_OPTIMISED: usize = 200_000;
+/// Above this, counting references and allocating are calls, which halves the C compiler's time.
+const LARGEST_INLINED: usize = 1_000_000;
 
 /// They take a tenth of gcc's time, and find nothing left to do.
 const REDUNDANT_GCC_PASSES: [&str; 3] = ["-fno-tree-vrp", "-fno-gcse", "-fno-schedule-insns2"];
@@ -66,14 +68,25 @@ impl<'a> CCompiler<'a> {
     ) -> Result<std::result::Result<String, String>> {
         let source = output.with_extension("c");
         write(&source, code)?;
-        let mut command = self.tool.to_command();
+        // The `cc` crate turns warnings off, and with them the errors that bindings rely on.
+        let given = self.tool.to_command();
+        let mut command = Command::new(given.get_program());
+        command.args(given.get_args().filter(|&flag| flag != "-w"));
         // These come after CFLAGS, so each gives way to the user's flag of its kind.
         let is_unset = |kind: &str| {
             !self.tool.args().iter().any(|flag| flag.to_string_lossy().starts_with(kind))
         };
-        let level =
-            if self.options.optimises() && code.len() <= LARGEST_OPTIMISED { "-O2" } else { "-O1" };
+        // Tests run once, so their build counts for more than their speed.
+        let level = match code.len() {
+            _ if self.options.utests.test => "-Og",
+            ..=LARGEST_OPTIMISED if self.options.optimises() => "-O2",
+            _ => "-O1",
+        };
         command.args(is_unset("-O").then_some(level));
+        command.args(
+            (self.options.utests.test || code.len() > LARGEST_INLINED)
+                .then_some("-DBRAIDC_COMPACT"),
+        );
         command
             .args((cfg!(target_arch = "x86_64") && is_unset("-march")).then_some("-march=native"));
         command.args(self.tool.is_like_clang().then_some("-fbracket-depth=100000"));
@@ -127,7 +140,10 @@ pub fn build(source: &Source, folder: &Path) -> Result<()> {
     let (mut code, compiler, threads) = (code?.text, compiler?, source.options.threads);
     let (mut flags, output) = (library_flags(source), folder.join(EXECUTABLE));
     flags.extend(threads.then(|| OPENMP.to_owned()));
-    flags.extend(source.mcore().map(|_| "-pthread".to_owned()));
+    // MCore's floats round after every operation, as they do in OCaml.
+    flags.extend(
+        source.mcore().iter().flat_map(|_| ["-pthread", "-ffp-contract=off"]).map(str::to_owned),
+    );
     if links_runtime {
         let runtime = folder.join("runtime.o");
         write(&runtime, braidc_emit_c::RUNTIME_OBJECT)?;

@@ -236,40 +236,8 @@ let merge : all a. (a -> a -> Int) -> [a] -> [a] -> [a] = lam cmp. lam a. lam b.
   in
   from [] 0 0
 
--- Stable, and O(n log n). It merges runs of indices, back and forth between two buffers.
-let mergeSort : all a. (a -> a -> Int) -> [a] -> [a] = lam cmp. lam s.
-  let count = length s in
-  let s = map (lam x. x) s in
-  let within = lam i. if lti i count then i else count in
-  recursive let pass = lam source. lam target. lam width.
-    if geqi width count then source
-    else
-      recursive let fill = lam i. lam middle. lam j. lam limit. lam at.
-        if eqi at count then ()
-        else if eqi at limit then
-          let middle = within (addi at width) in
-          fill at middle middle (within (addi middle width)) at
-        else
-          let takesLeft =
-            if eqi j limit then true
-            else if eqi i middle then false
-            else
-              leqi (cmp (get s (tensorLinearGetExn source i))
-                (get s (tensorLinearGetExn source j))) 0
-          in
-          tensorLinearSetExn target at (tensorLinearGetExn source (if takesLeft then i else j));
-          let taken = if takesLeft then 1 else 0 in
-          fill (addi i taken) middle (addi j (subi 1 taken)) limit (addi at 1)
-      in
-      fill 0 0 0 0 0;
-      pass target source (muli 2 width)
-  in
-  if lti count 2 then s
-  else
-    let order = tensorCreateUninitInt [count] in
-    iteri (lam i. lam. tensorLinearSetExn order i i) s;
-    let order = pass order (tensorCreateUninitInt [count]) 1 in
-    create count (lam i. get s (tensorLinearGetExn order i))
+-- Stable, and O(n log n). 
+let mergeSort : all a. (a -> a -> Int) -> [a] -> [a] = lam cmp. lam s. #var"core.sort" cmp s
 
 let sort = mergeSort
 let quickSort = mergeSort

@@ -1,5 +1,5 @@
 //! The C between the IR and a bound function. Under OCaml any allocation may move a word, so each
-//! one that outlives an allocation is a `BR_ROOT`.
+//! one that outlives an allocation is a `BR_KEEP`.
 
 use braidc_ir::Type;
 use itertools::Itertools;
@@ -28,7 +28,7 @@ struct Body {
 impl Body {
     fn root(&mut self, name: String, value: &str) -> String {
         self.has_roots = true;
-        self.lines.push(format!("BR_ROOT({name}, {value})"));
+        self.lines.push(format!("BR_KEEP({name}, {value})"));
         name
     }
 

@@ -9,8 +9,8 @@ use crate::object::is_word;
 use crate::passes::Isolation;
 use crate::walk::Substitution;
 use crate::{
-    Atom, Block, Build, Builder, Effect, Function, FunctionId, Object, Op, Prim, Signature, Stmt,
-    Type, Var, atoms, layout,
+    Atom, Block, Build, Builder, Constructor, Effect, Function, FunctionId, Object, Op, Prim,
+    Signature, Stmt, Type, Var, atoms, layout,
 };
 
 #[derive(Default)]
@@ -36,6 +36,15 @@ pub(super) fn lift(
         lifter.lifted.functions.insert(function, None);
     }
     lifter.lifted
+}
+
+fn packed(constructor: &Constructor, fields: &[Word]) -> Option<i64> {
+    let field = match fields {
+        [] => 0,
+        &[Word::Immediate(field)] => i32::try_from(field).ok()?,
+        _ => return None,
+    };
+    constructor.may_be_packed.then(|| 256 * i64::from(field) + constructor.tag as i64)
 }
 
 struct Lifter<'a> {
@@ -143,6 +152,11 @@ impl Lifter<'_> {
             (Prim::Placeholder, _) => return immediate(0),
             (Prim::Object(Object::Box), &[Atom::Int(value)]) => return immediate(value),
             (Prim::Object(Object::Box), &[Atom::Bool(truth)]) => return immediate(truth.into()),
+            (Prim::Object(Object::Make(id)), _)
+                if let Some(value) = packed(&self.builder.constructors[id], &words()?) =>
+            {
+                return immediate(value);
+            }
             (Prim::Object(Object::Make(id)), _) if !self.builder.constructors[id].is_mutable => {
                 Static::Block { tag: self.builder.constructors[id].tag, fields: words()? }
             }

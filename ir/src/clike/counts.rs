@@ -9,11 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::early_fields::as_read;
 use super::lifetimes::{self, Holding, Lifetimes, Operand};
-use super::ownership::Ownership;
+use super::ownership::{Ownership, is_load};
 use super::tail_calls::Jumps;
-use crate::{
-    Atom, Block, Build, Builder, Count, If, Memory, Object, Op, Prim, Stmt, Type, Var, VarSet,
-};
+use crate::{Atom, Block, Build, Builder, Count, If, Object, Op, Prim, Stmt, Type, Var, VarSet};
 
 /// In fields.
 pub(super) const WIDEST_DISMANTLED: usize = 12;
@@ -94,6 +92,8 @@ struct Scope {
     held: Vec<Holding>,
     /// Its last place.
     end: usize,
+    /// What a failure leaves behind does not matter, so then it holds nothing.
+    stops: bool,
     detached: Vec<Var>,
 }
 
@@ -123,7 +123,11 @@ impl Counter<'_> {
 
     fn hold(&mut self, scope: &mut Scope, vars: Vec<Var>) {
         let (from, end) = (self.next_place, scope.end);
-        scope.held.extend(vars.into_iter().map(|var| self.lifetimes.holding(var, from, end)));
+        scope.held.extend(
+            vars.into_iter()
+                .filter(|_| !scope.stops)
+                .map(|var| self.lifetimes.holding(var, from, end)),
+        );
         self.release_where(scope, |holding| holding.last_need < from);
     }
 
@@ -135,9 +139,7 @@ impl Counter<'_> {
 
     fn block(&mut self, block: &mut Block, owned: Vec<Var>, targets: Option<&[Var]>) {
         let (_, end) = self.advance();
-        // What a failure leaves behind does not matter.
-        let owned = if block.stops() { vec![] } else { owned };
-        let mut scope = Scope { held: vec![], end, detached: vec![] };
+        let mut scope = Scope { held: vec![], end, stops: block.stops(), detached: vec![] };
         let stmts = std::mem::take(&mut block.stmts);
         (block.stmts, ()) = self.capture(|this| {
             this.hold(&mut scope, owned);
@@ -172,20 +174,53 @@ impl Counter<'_> {
         // The sides of a branch take over what is not needed after it, and a loop's body its state.
         let inner: Vec<Var> = match is_branch {
             true => scope.held.extract_if(.., |it| it.last_need <= last).map(|it| it.var).collect(),
-            false => results.clone(),
+            false => results
+                .iter()
+                .copied()
+                .filter(|&state| !self.is_set_on_exit(&stmt, state))
+                .collect(),
         };
         for block in stmt.op.blocks_mut() {
             self.block(block, inner.clone(), Some(&stmt.results));
         }
         self.fields.extend(as_read(&stmt).map(|((_, of), at)| (stmt.results[0], (at, of))));
-        // What is loaded may be replaced, so it cannot be borrowed.
-        let is_load = matches!(
-            stmt.op,
-            Op::Prim(Prim::Memory(Memory::Load) | Prim::Object(Object::Load(_)), _)
-        );
+        let is_load = is_load(&stmt);
         self.push(stmt);
         results.iter().filter(|_| is_load).for_each(|&result| self.count(Count::Retain, result));
         self.hold(scope, results);
+    }
+
+    /// Whether a loop's state refers to nothing until its last iteration ends.
+    fn is_set_on_exit(&self, stmt: &Stmt, state: Var) -> bool {
+        let (Op::While(repeat), Some(at)) =
+            (&stmt.op, stmt.results.iter().position(|&it| it == state))
+        else {
+            return false;
+        };
+        self.is_plain(repeat.state[at]) && self.is_plain_if_again(&repeat.body, 0, at + 1)
+    }
+
+    fn is_plain(&self, atom: Atom) -> bool {
+        atom.var().is_none_or(|var| !self.ownership.is_counted(self.builder, var))
+    }
+
+    /// `again` and `value` are places among the block's results.
+    fn is_plain_if_again(&self, block: &Block, again: usize, value: usize) -> bool {
+        if block.stops()
+            || block.results[again] == Atom::Bool(false)
+            || self.is_plain(block.results[value])
+        {
+            return true;
+        }
+        let Some(last) = block.stmts.last().filter(|last| last.op.is_branch()) else {
+            return false;
+        };
+        let place_of =
+            |at: usize| last.results.iter().position(|&result| block.results[at] == result.into());
+        let places = place_of(again).zip(place_of(value));
+        places.is_some_and(|(again, value)| {
+            last.op.blocks().all(|side| self.is_plain_if_again(side, again, value))
+        })
     }
 
     /// Provides a reference for each operand that is consumed. A restart keeps alive what it borrows.

@@ -5,6 +5,7 @@
 //! unless it is *consumed* (stored, returned or given to an owner), or its lender could die first.
 
 use cranelift_entity::SecondaryMap;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::closures::Lifted;
@@ -45,6 +46,7 @@ impl Ownership {
             age: 0,
             start: 0,
             may_keep: false,
+            uses: FxHashMap::default(),
             joins: vec![],
             inflows: FxHashMap::default(),
             demands: vec![],
@@ -52,31 +54,34 @@ impl Ownership {
             reads: vec![],
         };
         survey.run(lifted);
+        let lent_on = survey.mostly_lent_on();
         let Survey { mut found, joins, inflows, mut demands, .. } = survey;
         loop {
             while let Some(var) = demands.pop() {
                 if found.consumed.insert(var)
+                    && !lent_on.contains(&var)
                     && let Some(values) = inflows.get(&var)
                 {
                     found.owned.insert(var);
                     demands.extend(values);
                 }
             }
-            let keeper_count = found.keepers.len();
+            let owner_count = found.owned.len();
             for join in &joins {
                 if found.owned.contains(&join.target)
                     || found.outer_lenders(&join.values, join.target, join.scope).is_some()
                 {
                     continue;
                 } else if !join.may_be_kept {
-                    demands.push(join.target);
+                    found.owned.insert(join.target);
+                    demands.extend(&inflows[&join.target]);
                 } else if !found.keepers.contains_key(&join.target) {
                     let keeper = program.new_var(Type::Any);
                     program.suggest_name(keeper.into(), "keeper");
                     found.add_keeper(join.target, keeper);
                 }
             }
-            if demands.is_empty() && keeper_count == found.keepers.len() {
+            if owner_count == found.owned.len() {
                 break;
             }
         }
@@ -161,6 +166,10 @@ impl Ownership {
     }
 }
 
+pub(super) fn is_load(stmt: &Stmt) -> bool {
+    matches!(stmt.op, Op::Prim(Prim::Memory(Memory::Load) | Prim::Object(Object::Load(_)), _))
+}
+
 enum Maker {
     Block { size: usize },
     Call(FunctionId),
@@ -174,6 +183,7 @@ struct Survey<'a> {
     /// The age at which the current function starts, and whether it can have keepers.
     start: usize,
     may_keep: bool,
+    uses: FxHashMap<Var, usize>,
     joins: Vec<Join>,
     /// For each variable that is free to be owned or borrowed, what flows into it.
     inflows: FxHashMap<Var, Vec<Var>>,
@@ -204,6 +214,7 @@ impl Survey<'_> {
             let body = &self.program.functions[function].body;
             (self.start, self.may_keep) =
                 (self.age + 1, !self.jumps.may_bounce.contains(&function));
+            self.uses = body.use_counts();
             self.block(body);
             self.demands.extend(self.managed(&body.results));
         }
@@ -226,8 +237,17 @@ impl Survey<'_> {
     fn block(&mut self, block: &Block) {
         self.define(&block.params);
         let mut own = VarSet::from_iter(block.params.iter().copied());
-        for stmt in &block.stmts {
+        for (at, stmt) in block.stmts.iter().enumerate() {
             self.stmt(stmt);
+            // A load cannot be borrowed, since it may be replaced, unless it is unboxed at once.
+            if is_load(stmt)
+                && let Some((Prim::Object(Object::Unbox), &[Atom::Var(boxed)])) =
+                    block.stmts.get(at + 1).and_then(Stmt::as_prim)
+                && stmt.results == [boxed]
+                && self.uses[&boxed] == 1
+            {
+                self.found.uncounted.insert(boxed);
+            }
             own.extend(&stmt.results);
             // What is unboxed on only some paths might be something else on others.
             if let Some((Prim::Object(Object::Unbox), &[Atom::Var(boxed)])) = stmt.as_prim()
@@ -284,7 +304,9 @@ impl Survey<'_> {
             _ => {}
         }
         match prim {
-            Prim::Index | Prim::Slice | Prim::Object(Object::Field { .. } | Object::Nth) => {
+            Prim::Index
+            | Prim::Slice
+            | Prim::Object(Object::Field { .. } | Object::Payload | Object::Nth) => {
                 self.found.sources.insert(result, self.managed(&args[..1]));
             }
             Prim::Global(_) => {}
@@ -317,6 +339,17 @@ impl Survey<'_> {
                 });
             }
         }
+    }
+
+    /// The parameters that a function passes on to itself far more often than it consumes them, as
+    /// an interpreter does its environment. Owning one would cost a count at each of those calls.
+    fn mostly_lent_on(&self) -> VarSet {
+        let consumptions = self.demands.iter().copied().counts();
+        let is_lent_on = |(var, values): &(&Var, &Vec<Var>)| {
+            let passes = values.iter().filter(|value| value == var).count();
+            passes > 2 * consumptions.get(var).unwrap_or(&1) + 2
+        };
+        self.inflows.iter().filter(is_lent_on).map(|(var, _)| *var).collect()
     }
 
     /// A function that reads a block and gives one of its size is likely to be its last user. If it

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::tabulate;
 use crate::walk::{Substitution, VarSet};
-use crate::{Atom, Block, Build, Builder, Effect, Op, Prim, Stmt, Var, atoms};
+use crate::{
+    Atom, Block, Build, Builder, Effect, Memory, Object, Op, Prim, Stmt, Var, While, atoms,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reach {
@@ -54,7 +56,10 @@ impl Hoister<'_> {
                     _ => this.prim(Prim::Less, &[Atom::Int(0), count]),
                 });
             }
-            Op::While(repeat) => self.hoist_unguarded(&mut repeat.body, self.reach),
+            Op::While(repeat) => {
+                self.hoist_unguarded(&mut repeat.body, self.reach);
+                self.hoist_past_exit(repeat);
+            }
             Op::Stream(body) => self.hoist_unguarded(body, self.reach),
             Op::Lambda(body) => self.hoist_unguarded(body, Reach::Speculative),
             Op::Prim(..) | Op::If(_) | Op::Switch(_) => {}
@@ -84,6 +89,42 @@ impl Hoister<'_> {
         self.builder.current().extend(hoisted);
     }
 
+    /// For a loop that starts by testing whether to end. The rest of its body runs only if it does
+    /// in the first iteration.
+    fn hoist_past_exit(&mut self, repeat: &mut While) {
+        let (mut varying, body) = (repeat.body.bound_vars(), &mut repeat.body);
+        let Some((Stmt { results, op: Op::If(branch) }, test)) = body.stmts.split_last_mut() else {
+            return;
+        };
+        let Some(again) = results.iter().position(|&result| body.results[0] == result.into())
+        else {
+            return;
+        };
+        let ends = |side: &Block| side.results[again] == Atom::Bool(false);
+        let is_simple = |stmt: &Stmt| {
+            stmt.as_prim().is_some() && self.builder.effect(&stmt.op) <= Effect::Guarded
+        };
+        let ends_if = ends(&branch.then);
+        if self.reach != Reach::Certain
+            || ends_if == ends(&branch.otherwise)
+            || !test.iter().all(is_simple)
+        {
+            return;
+        }
+        let rest = if ends_if { &mut branch.otherwise } else { &mut branch.then };
+        rest.bound_vars().iter().for_each(|var| _ = varying.remove(var));
+        let (hoisted, ()) = self.capture(|this| this.extract(rest, &mut varying, Reach::Certain));
+        let first = Block {
+            params: body.params.clone(),
+            stmts: test.to_vec(),
+            results: vec![branch.condition],
+        };
+        self.place(hoisted, |this| {
+            let holds = this.splice_copy(&first, &repeat.state)[0];
+            if ends_if { this.prim(Prim::Not, &[holds]) } else { holds }
+        });
+    }
+
     fn extract_from_loop(&mut self, body: &mut Block, reach: Reach) -> Vec<Stmt> {
         let mut varying = body.params.iter().copied().collect();
         self.capture(|this| this.extract(body, &mut varying, reach)).0
@@ -101,7 +142,7 @@ impl Hoister<'_> {
                 self.push(stmt);
                 continue;
             }
-            if effect == Effect::Effectful {
+            if effect == Effect::Effectful && !self.only_reads(&stmt) {
                 reach = Reach::Speculative;
             }
             // A table no longer than an existing array cannot be what exhausts memory.
@@ -158,6 +199,21 @@ impl Hoister<'_> {
         });
         // The loop still uses the old names.
         self.builder.current().last_mut().expect("`when` adds a branch").results = results;
+    }
+
+    /// Whether nobody could tell that a failure came before it and not after.
+    fn only_reads(&self, stmt: &Stmt) -> bool {
+        match &stmt.op {
+            op if self.builder.effect(op) < Effect::Effectful => true,
+            Op::Prim(Prim::Foreign(foreign), _) => self.builder.foreigns[*foreign].is_thread_safe,
+            Op::Prim(prim, _) => {
+                matches!(prim, Prim::Memory(Memory::Load) | Prim::Object(Object::Load(_)))
+            }
+            op => {
+                op.is_branch()
+                    && op.blocks().flat_map(|side| &side.stmts).all(|inner| self.only_reads(inner))
+            }
+        }
     }
 
     /// Whether it is pure, or a pure walk over arrays that already exist.

@@ -29,7 +29,7 @@ let _slowText : Int -> String = lam row.
 let _slowStop : all a. [String] -> a = lam message.
   _stopWith (_slowJoin [_slowJoin message, "\n"])
 
-let error : all a. String -> a = lam message. _stopped (_slowStop ["ERROR: ", message])
+let error : all a. String -> a = lam message. _slowStop ["ERROR: ", message]
 
 let _slowFail : all a. Here -> [String] -> a = lam here. lam message.
   let number = lam at. _slowShowInt (_table (addi here at)) in

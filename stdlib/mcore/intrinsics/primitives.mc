@@ -66,6 +66,8 @@ external _tabulate : all a. Int -> (Int -> a) -> Elements a
 external _size : all a. Elements a -> Int
 -- `_store` sets an element for the first time. `_index` reads one that is never replaced.
 external _store : all a. Elements a -> Int -> a -> ()
+-- Target, place, source, place, count. It stores each element.
+external _copy : all a. Elements a -> Int -> Elements a -> Int -> Int -> ()
 external _index : all a. Elements a -> Int -> a
 external _replace : all a. Elements a -> Int -> a -> ()
 external _load : all a. Elements a -> Int -> a
@@ -88,8 +90,11 @@ let ref : all a. a -> Ref a = lam x.
 let deref : all a. Ref a -> a = lam cell. _load (unsafeCoerce cell) 0
 let modref : all a. Ref a -> a -> () = lam cell. lam x. _replace (unsafeCoerce cell) 0 x
 
+-- An immediate may be a constructor and its payload: 256 times that, plus the tag.
+let _packedPayload : all a. all b. a -> b = lam x. unsafeCoerce (srai (unsafeCoerce x) 8)
+
 -- A type's constructors from number 240 on share that tag, and start with their number.
 let constructorTag : all a. a -> Int = lam x.
-  if _isImmediate x then 0
+  if _isImmediate x then subi (unsafeCoerce x) (muli 256 (_packedPayload x))
   else if eqi (_tag x) 240 then (let block : (Int,) = unsafeCoerce x in block.0)
   else _tag x

@@ -45,7 +45,7 @@ recursive
   let _slowCopy : all a. [a] -> Elements a -> Int -> () = lam s. lam target. lam at.
     if _isFlat s then
       let view = _asView s in
-      _times view.length (lam i. _store target (_plus at i) (_at view i))
+      _copy target at view.store view.start view.length
     else if _isForwarded s then _slowCopy (_first s) target at
     else if _isLink s then
       _store target at (_first s);
@@ -107,18 +107,23 @@ let _ownsEnd : all a. [a] -> Bool = lam s.
     else eqi (_load (unsafeCoerce view.store) 0) (_plus view.start view.length)
   else false
 
+let _holdsForAll : Int -> (Int -> Bool) -> Bool = lam count. lam holds.
+  recursive let from = lam i.
+    if eqi i count then true else if holds i then from (_plus i 1) else false
+  in
+  from 0
+
 -- Whether a sequence that is claimed can take what `added` holds in place.
-let _mayAppend : all a. all b. [a] -> b -> Bool = lam s. lam added.
+let _mayAppend : all a. all b. [a] -> (() -> Bool) -> b -> Bool = lam s. lam isPlain. lam added.
   if _ownsEnd s then
-    if _isImmediate added then true
-    else if _isSole s then true
-    else _not (_mayReach added (_asView s).store)
+    if _isSole s then true
+    else if _mayReach added (_asView s).store then isPlain ()
+    else true
   else false
 
--- Elements are all of one type, so if one is immediate then none refers to an array.
-let _contents : all a. [a] -> () = lam s.
-  let isPlain = if null s then true else if _isFlat s then _isImmediate (_at (_asView s) 0) else false in
-  if isPlain then () else unsafeCoerce s
+-- A slice's array may be too long to search, even if its own elements refer to nothing.
+let _holdsImmediates : all a. [a] -> Bool = lam s.
+  if _isFlat s then _holdsForAll (length s) (lam i. _isImmediate (_at (_asView s) i)) else false
 
 -- A longer view, in place if there is room. The caller stores the added elements.
 let _extended : all a. [a] -> Bool -> Int -> [a] = lam s. lam list. lam added.
@@ -145,7 +150,7 @@ recursive
       Join {length = total, list = list, mutableLeft = left, mutableRight = right}
     in
     if gti added (muli 4 _short) then joined a b
-    else if _mayAppend a (_contents b) then filled (_extended a list added)
+    else if _mayAppend a (lam. _holdsImmediates b) b then filled (_extended a list added)
     else if leqi total _short then 
       filled (_slowGrow a list added (if lti total 12 then subi 15 total else total))
     else if _isFlat a then joined a b
@@ -176,7 +181,7 @@ let _slowSnoc : all a. [a] -> a -> [a] = lam s. lam x.
 
 let snoc : all a. [a] -> a -> [a] = lam s. lam x.
   let s = _claim s in
-  if _mayAppend s x then
+  if _mayAppend s (lam. false) x then
     let before = length s in
     let longer = _extended s (isList s) 1 in
     let view = _asView longer in
@@ -245,12 +250,7 @@ let _between = lam s. lam front. lam back. _slice s front (subi (length s) (addi
 let _slowIsText : String -> Elements Char -> Bool = lam s. lam text.
   if eqi (length s) (_size text) then
     let view = _view s in
-    recursive let agreesFrom = lam i.
-      if eqi i view.length then true
-      else if eqc (_at view i) (_index text i) then agreesFrom (addi i 1)
-      else false
-    in
-    agreesFrom 0
+    _holdsForAll view.length (lam i. eqc (_at view i) (_index text i))
   else false
 
 let mapi : all a. all b. (Int -> a -> b) -> [a] -> [b] = lam f. lam s.

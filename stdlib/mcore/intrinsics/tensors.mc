@@ -167,12 +167,6 @@ let tensorTransposeExn : all a. Here -> Tensor[a] -> Int -> Int -> Tensor[a] =
         tensorGetExn here t (swapped index))
     else _slowMisfit here "the pair of axes" [a, b] t
 
-let _holdsForAll : Int -> (Int -> Bool) -> Bool = lam count. lam holds.
-  recursive let from = lam i.
-    if eqi i count then true else if holds i then from (addi i 1) else false
-  in
-  from 0
-
 let _pairwise : all a. all b. (a -> b -> Bool) -> [a] -> [b] -> Bool = lam agree. lam a. lam b.
   if eqi (length a) (length b) then
     match (_view a, _view b) with (a, b) in

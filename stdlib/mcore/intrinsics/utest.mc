@@ -24,6 +24,7 @@ let _constructorOf = lam ty. lam value. addi (_entry ty 1) (muli 3 (constructorT
 
 let _payloadOf = lam constructor. lam value.
   if eqi (_entry constructor 2) 1 then value
+  else if _isImmediate value then _packedPayload value
   else _fieldOf value (if eqi (_tag value) 240 then 1 else 0)
 
 recursive

@@ -3,13 +3,13 @@
 
 use braidc_ir::{Atom, Build, Builder, Constructor, ConstructorId, HIGHEST_TAG, Object};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
 use crate::check::Typing;
 use crate::program::Declarations;
-use crate::syntax::{ConId, Expr, Form, Label, label_order};
-use crate::types::Ty;
+use crate::syntax::{ConId, Expr, Form, Label, TypeId, label_order};
+use crate::types::{Node, Ty};
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
@@ -18,6 +18,16 @@ pub(super) struct Layout {
     pub number: usize,
     /// How many fields of the payload the block holds itself. If none, the payload is its last field.
     pub inlined: Option<usize>,
+    /// Whether its values may be immediates, and whether those of any constructor of its type may.
+    pub packs: bool,
+    pub family_packs: bool,
+}
+
+fn may_be_immediate(ty: Ty, typing: &Typing) -> bool {
+    match typing.types.node(ty) {
+        Node::Named(TypeId::INT | TypeId::BOOL | TypeId::CHAR) | Node::Param(..) => true,
+        _ => typing.types.fields(ty).is_some_and(|fields| fields.is_empty()),
+    }
 }
 
 pub(super) fn layouts(
@@ -27,6 +37,9 @@ pub(super) fn layouts(
 ) -> FxHashMap<ConId, Layout> {
     let mut counts = FxHashMap::default();
     let mut layouts = FxHashMap::default();
+    let packing =
+        typing.constructors.values().filter(|declared| may_be_immediate(declared.payload, typing));
+    let packing: FxHashSet<TypeId> = packing.map(|declared| declared.family).collect();
     for (&con, declared) in &typing.constructors {
         let count: &mut usize = counts.entry(declared.family).or_default();
         let (number, name) = (std::mem::replace(count, *count + 1), names.constructors[con].name);
@@ -34,14 +47,19 @@ pub(super) fn layouts(
         let is_mutable = names.is_in_prelude(name.span)
             && fields.is_some_and(|all| all.iter().any(|(label, _)| label.starts_with("mutable")));
         let inlined = fields.map(|fields| fields.len());
+        let packs = number < HIGHEST_TAG && may_be_immediate(declared.payload, typing);
         let id = builder.constructors.push(Constructor {
             name: name.text.to_string(),
             family: Some(declared.family.as_u32() as usize),
             tag: number.min(HIGHEST_TAG),
             field_count: inlined.unwrap_or(1 + usize::from(number >= HIGHEST_TAG)),
             is_mutable,
+            may_be_packed: packs,
         });
-        layouts.insert(con, Layout { id, number, inlined });
+        layouts.insert(
+            con,
+            Layout { id, number, inlined, packs, family_packs: packing.contains(&declared.family) },
+        );
     }
     layouts
 }
@@ -92,7 +110,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn construct(&mut self, con: ConId, payload: &'a Expr) -> Atom {
-        let Layout { id, number, inlined } = self.layouts[&con];
+        let Layout { id, number, inlined, .. } = self.layouts[&con];
         let fields = match inlined {
             Some(count) => self.fields_of(payload, count),
             None if number < HIGHEST_TAG => vec![self.any(payload)],

@@ -97,10 +97,13 @@ impl<'a> Lowering<'a> {
             ),
             PatternShape::Con(_, con, payload) => {
                 let (layout, payload) = (self.layouts[con], self.test(payload, bound));
-                let tag =
-                    is(layout.number.min(HIGHEST_TAG)).through(Prim::Object(Object::Tag), &[]);
+                let tag = is(layout.number.min(HIGHEST_TAG))
+                    .through(Prim::Object(Object::Tag { may_be_packed: layout.family_packs }), &[]);
                 Test::All(match layout.inlined {
                     Some(_) => vec![tag, payload],
+                    None if layout.packs => {
+                        vec![tag, payload.through(Prim::Object(Object::Payload), &[])]
+                    }
                     None if layout.number < HIGHEST_TAG => vec![tag, in_field(0, 1, payload)],
                     None => vec![
                         tag,

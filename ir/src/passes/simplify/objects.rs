@@ -35,9 +35,12 @@ impl Simplifier<'_> {
             // Only code that cannot run does this.
             (Object::Unbox, Object::Box) if ty == Type::F64 => Some(self.undefined(ty)),
             (Object::Box, Object::Unbox) => Some(parts[0]),
-            (Object::Tag, Object::Make(id)) => Some(Atom::Int(constructors[id].tag as i64)),
+            (Object::Payload, Object::Make(_)) => parts.first().copied(),
+            (Object::Tag { .. }, Object::Make(id)) => Some(Atom::Int(constructors[id].tag as i64)),
             (Object::Field { at, .. }, Object::Make(_)) => parts.get(at).copied(),
-            (Object::IsImmediate, Object::Make(_)) => Some(Atom::Bool(false)),
+            (Object::IsImmediate, Object::Make(id)) if !constructors[id].may_be_packed => {
+                Some(Atom::Bool(false))
+            }
             (Object::IsImmediate, Object::Box) => {
                 Some(Atom::Bool(matches!(self.builder.type_of(parts[0]), Type::INT | Type::BOOL)))
             }
