@@ -28,7 +28,8 @@ BRAIDC_API void br_take_back(br_any storage, int64_t count) {
   if (!br_is_unique(storage)) {
     void *copy = malloc(8 * count + 1);
     if (!copy) br_out_of_memory();
-    br_field(storage, 0) = (br_any)memcpy(copy, br_handle(storage), 8 * count);
+    if (count > 0) memcpy(copy, br_handle(storage), 8 * count);
+    br_field(storage, 0) = (br_any)copy;
     br_field(storage, 1) = (br_any)free;
   }
   br_release_any(storage);

@@ -1,3 +1,6 @@
+#ifndef _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE
+#endif
 #define BRAIDC_API static
 #define CAML_NAME_SPACE
 #include <caml/alloc.h>
@@ -9,6 +12,7 @@
 #include <caml/mlvalues.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,7 +98,8 @@ static br_any br_lend(const void *data, int64_t count, bool of_reals) {
 
 static void br_take_back(br_any storage, int64_t count) {
   struct caml_ba_array *array = Caml_ba_array_val(storage);
-  array->data = memcpy(array->proxy, array->data, 8 * count);
+  if (count > 0) memcpy(array->proxy, array->data, 8 * count);
+  array->data = array->proxy;
   array->proxy = NULL;
   array->flags |= CAML_BA_MANAGED;
 }

@@ -104,10 +104,14 @@ pub fn build(source: &Source, folder: &Path) -> Result<()> {
     // With an empty interface, nothing is exported.
     write(&folder.join("program.mli"), "")?;
     // The program checks its own indices.
-    command.args(effort).args(["-unsafe", "-w", "-a", "-I"]).arg(folder).args(link_flags(source));
+    command
+        .args(effort)
+        .args(["-unsafe", "-w", "-a", "-I"])
+        .arg(folder)
+        .args(stubs)
+        .args(link_flags(source));
     command
         .args(["program.mli", "program.ml"].map(|name| folder.join(name)))
-        .args(stubs)
         .arg("-o")
         .arg(folder.join(EXECUTABLE));
     match execute(&mut command, source.options.verbose) {

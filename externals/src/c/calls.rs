@@ -72,7 +72,7 @@ impl Plan {
             effect: binding.effect(),
         };
         let name = format!("stub_{name}");
-        let mut c = stub::code(&name, &self.function, &self.signature);
+        let mut c = stub::code(&name, self);
         if site.is_in_program() {
             c = attributed_c(&c, binding.implementation.origin);
         }
@@ -88,10 +88,15 @@ impl Plan {
             Target::C => String::new(),
             Target::Ocaml => {
                 let hint = if is_plain { " [@@noalloc]" } else { "" };
-                format!(
+                let declaration = format!(
                     "external {name} : {} = \"native_only\" \"{name}\"{hint}",
                     types().map(spelled).format(" -> ")
-                )
+                );
+                let args = (0..signature.params.len()).map(|at| format!("a{at}")).join(" ");
+                // OCaml and C each have a buffer for stdout.
+                let flushing =
+                    format!("\nlet {name} {args} = br_writing flush stdout; {name} {args}");
+                declaration + if self.may_print { &flushing } else { "" }
             }
         };
         Foreign {
@@ -135,7 +140,8 @@ fn outward<V: Values>(values: &mut V, crossing: &Crossing, value: Atom, site: &S
 
 fn inward(values: &mut impl Values, crossing: &Crossing, value: Atom) -> Atom {
     match crossing {
-        Crossing::Unit => values.record(&[]),
+        // Of a function that does not return, it stands for any type.
+        Crossing::Unit => values.placeholder(Type::Any),
         Crossing::Bool(_) => {
             let number = values.unboxed(value, &Type::INT);
             values.prim(Prim::Equal, &[number, Atom::Int(1)])

@@ -29,6 +29,7 @@ pub(crate) struct Plan {
     function: CFunction,
     signature: Signature,
     target: Target,
+    may_print: bool,
 }
 
 impl Plan {
@@ -47,7 +48,12 @@ impl Plan {
                     .to_owned(),
             );
         }
-        Ok(Plan { function: function.clone(), signature, target })
+        Ok(Plan {
+            function: function.clone(),
+            signature,
+            target,
+            may_print: declared.has_effect && target == Target::Ocaml,
+        })
     }
 
     pub fn cost(&self) -> u64 {

@@ -4,7 +4,7 @@
 use braidc_ir::Type;
 use itertools::Itertools;
 
-use super::CFunction;
+use super::Plan;
 use super::crossing::{Crossing, Signature, Text};
 
 fn c_type(ty: &Type) -> &'static str {
@@ -57,7 +57,7 @@ impl Body {
     }
 }
 
-pub(super) fn code(name: &str, function: &CFunction, signature: &Signature) -> String {
+pub(super) fn code(name: &str, Plan { function, signature, may_print, .. }: &Plan) -> String {
     let (mut body, mut helpers) = (Body::default(), Vec::new());
     let mut args = Vec::new();
     for (at, param) in signature.params.iter().enumerate() {
@@ -90,6 +90,7 @@ pub(super) fn code(name: &str, function: &CFunction, signature: &Signature) -> S
         Crossing::Unit => format!("(void)({call})"),
         first => format!("{} r0 = {call}", first.c_types()[0]),
     });
+    body.lines.extend(may_print.then(|| "fflush(stdout)".to_owned()));
     let mut finaliser = "NULL".to_owned();
     match (&function.finaliser, &signature.results[0]) {
         (Some(free), Crossing::Handle(_)) => {

@@ -15,7 +15,10 @@ pub const PRELUDE: &str = "intrinsics/all.mc";
 
 /// The binding maps of the library's externals.
 pub fn library_maps(language: Target) -> impl Iterator<Item = &'static include_dir::File<'static>> {
-    let files = LIBRARY.get_dir("ext").into_iter().flat_map(Dir::files);
+    let files = LIBRARY
+        .dirs()
+        .filter(|dir| !Path::new(PRELUDE).starts_with(dir.path()))
+        .flat_map(Dir::files);
     files.filter(move |file| {
         file.path().to_string_lossy().ends_with(crate::maps::extension(language))
     })

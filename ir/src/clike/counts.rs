@@ -161,12 +161,11 @@ impl Counter<'_> {
         let (place, last) = self.advance();
         let (is_branch, restarts) = (stmt.op.is_branch(), self.jumps.is_restart(&stmt));
         self.dismantle_before(place, last, is_branch, scope);
-        self.pass(
-            &lifetimes::operands(&stmt, self.ownership, self.bounces),
-            place,
-            restarts,
-            scope,
-        );
+        let operands = lifetimes::operands(&stmt, self.ownership, self.bounces);
+        if stmt.as_prim().is_some() {
+            self.detach_before_moving(&operands, place, scope);
+        }
+        self.pass(&operands, place, restarts, scope);
         if restarts || self.jumps.is_onward(&stmt) {
             self.release_where(scope, |_| true);
         }
@@ -257,17 +256,38 @@ impl Counter<'_> {
         };
         while let Some(at) = scope.held.iter().position(is_due) {
             let whole = scope.held.remove(at).var;
-            let heirs = self
-                .lifetimes
-                .borrowers(whole)
-                .map(|it| self.lifetimes.holding(it, place, scope.end));
-            let heirs: Vec<Holding> = heirs.filter(|heir| heir.last_need >= place).collect();
-            let vars: Vec<Var> = heirs.iter().map(|heir| heir.var).collect();
-            self.dismantle(whole, &vars);
-            self.lifetimes.detached.extend(&vars);
-            scope.detached.extend(vars);
-            scope.held.extend(heirs);
+            let heirs = self.detach(whole, place, scope);
+            self.dismantle(whole, &heirs);
         }
+    }
+
+    /// What is consumed at its last use can move, if its borrowers need references later anyway.
+    fn detach_before_moving(&mut self, operands: &[Operand], place: usize, scope: &mut Scope) {
+        for &(whole, _) in operands.iter().filter(|it| it.1 && !self.keepers.contains(&it.0)) {
+            let is_due = |it: &&mut Holding| {
+                it.var == whole
+                    && it.last_use == place
+                    && it.takings.iter().any(|&taking| taking > place)
+            };
+            if let Some(holding) = scope.held.iter_mut().find(is_due) {
+                (holding.last_need, holding.takings) = (place, vec![]);
+                self.detach(whole, place, scope)
+                    .into_iter()
+                    .for_each(|heir| self.count(Count::Retain, heir));
+            }
+        }
+    }
+
+    /// Makes the block own the borrowers that are still needed, and gives them.
+    fn detach(&mut self, whole: Var, place: usize, scope: &mut Scope) -> Vec<Var> {
+        let heirs =
+            self.lifetimes.borrowers(whole).map(|it| self.lifetimes.holding(it, place, scope.end));
+        let heirs: Vec<Holding> = heirs.filter(|heir| heir.last_need >= place).collect();
+        let vars: Vec<Var> = heirs.iter().map(|heir| heir.var).collect();
+        self.lifetimes.detached.extend(&vars);
+        scope.detached.extend(&vars);
+        scope.held.extend(heirs);
+        vars
     }
 
     /// Gives each heir a reference of its own, and gives up the one to `whole`.

@@ -9,10 +9,12 @@ use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{IntWidth, simplify, tail_loops, unbox};
+use super::{IntWidth, base_cases, simplify, tail_loops, unbox};
 use crate::{Block, Builder, FunctionId, Op, Program, Stmt, Type};
 
 const MOST_UNBOXING_ROUNDS: usize = 3;
+/// In statements of the whole program.
+const LARGEST_UNFOLDED: usize = 10_000;
 
 /// What the simplifier may copy.
 pub(crate) struct Inlining {
@@ -61,6 +63,8 @@ pub(super) fn run(builder: &mut Builder, width: IntWidth) {
             let mut body = std::mem::take(&mut builder.functions[function].body);
             body = simplify::run(builder, body, width);
             let mut changed = loops.run(builder, function, &mut body, group);
+            changed |=
+                size <= LARGEST_UNFOLDED && base_cases::run(builder, function, &mut body, group);
             for _ in 0..MOST_UNBOXING_ROUNDS {
                 if changed {
                     body = simplify::run(builder, body, width);

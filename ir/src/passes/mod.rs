@@ -1,6 +1,7 @@
 //! The passes over the core IR, and their order.
 
 mod algebra;
+mod base_cases;
 mod bounds;
 mod dead_code;
 mod fingerprint;
