@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-packages=(gcc clang libomp-dev ocaml ocaml-findlib libzarith-ocaml-dev time)
+packages=(gcc clang libomp-dev ocaml ocaml-findlib libzarith-ocaml-dev libsundials-dev
+  coinor-libipopt-dev time)
 
 # Elsewhere than on Debian and its kin, a test that lacks a tool fails and names it.
 if command -v apt-get > /dev/null; then

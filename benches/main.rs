@@ -121,5 +121,5 @@ fn table(language: &str, variants: &[Flags], names: &[String]) {
 fn main() {
     let names: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     table("hakaru", &[C, THREADS], &names);
-    table("mcore", &[OCAML], &names);
+    table("mcore", &[C, OCAML], &names);
 }

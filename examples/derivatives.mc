@@ -1,5 +1,7 @@
 -- A small language of formulas, put together from fragments. Each fragment brings its own syntax,
 -- and says how to evaluate, differentiate and print it.
+--
+--   braidc run examples/derivatives.mc
 include "common.mc"
 include "math.mc"
 include "string.mc"

@@ -1,5 +1,7 @@
 -- Problem 71 of Hock and Schittkowski (1981): the least a d (a + b + c) + c, where a b c d is at
 -- least 25, the squares add up to 40, and each variable is from 1 to 5.
+--
+--   braidc run examples/optimum.mc
 include "ipopt/ipopt.mc"
 include "string.mc"
 

@@ -1,5 +1,7 @@
 -- A pendulum of length 1 in Cartesian coordinates, as a DAE. It is let go from the horizontal, and
 -- the solver stops it as it passes the lowest point, after a quarter of its period.
+--
+--   braidc run examples/pendulum.mc
 include "common.mc"
 include "sundials/ida.mc"
 

@@ -1,4 +1,6 @@
 -- Robertson's chemical kinetics (1966), a stiff ODE whose rates span nine orders of magnitude.
+--
+--   braidc run examples/robertson.mc
 include "common.mc"
 include "sundials/cvode.mc"
 

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::support::{self, BRAIDC, Folder, Outcome, ROOT, Run, difference, weighted_draws};
+use crate::support::{
+    self, BRAIDC, Folder, Outcome, ROOT, Run, SANITIZERS, difference, weighted_draws,
+};
 
 const DRAWS: usize = 50_000;
-const SANITIZERS: &str = "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all";
 
 #[derive(Deserialize)]
 struct Cases {
@@ -32,6 +33,8 @@ struct Case {
     /// Whether to build its utests.
     #[serde(default)]
     test: bool,
+    /// If it is not for all.
+    targets: Option<Vec<String>>,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -164,12 +167,13 @@ fn with_clang_threads_and_no_avx() {
 
 #[test]
 fn emitted_c_is_c99_without_warnings() {
-    for_each_case("hakaru", |case| {
+    let test = |case: &Case| {
         let script = format!(
             r#"for threads in "" -j; do
-                 "$BRAIDC" emit $threads '{}' -o out.c
+                 "$BRAIDC" emit $threads {} '{}' -o out.c
                  for cc in gcc clang; do $cc -std=c99 -Wall -Werror ${{threads:+-fopenmp -march=native}} -c out.c; done
                done"#,
+            if case.test { "--test" } else { "" },
             case.folder().join(&case.file).display()
         );
         let outcome = Folder::new().shell(&script);
@@ -178,7 +182,28 @@ fn emitted_c_is_c99_without_warnings() {
         } else {
             Err(outcome.stderr)
         }
-    });
+    };
+    for_each_case("hakaru", test);
+    for_each_mcore_case_in_c(test);
+}
+
+fn for_each_mcore_case_in_c(test: impl Fn(&Case) -> Result<(), String>) {
+    for_each_case("mcore", |case| if case.targets.is_some() { Ok(()) } else { test(case) });
+}
+
+#[test]
+fn mcore_in_c() {
+    for_each_case("mcore", |case| case.try_with(support::C, ""));
+}
+
+#[test]
+fn mcore_under_gcc_sanitizers() {
+    for_each_mcore_case_in_c(|case| case.try_with(&["--cc", "gcc", "-j"], SANITIZERS));
+}
+
+#[test]
+fn mcore_under_clang_sanitizers() {
+    for_each_mcore_case_in_c(|case| case.try_with(&["--cc", "clang"], SANITIZERS));
 }
 
 #[test]

@@ -50,6 +50,12 @@ fn the_regression_has_a_normal_posterior() {
     }
 }
 
+/// The root of x e^x = 1 is the omega constant.
+#[test]
+fn the_little_language_finds_a_root() {
+    assert!(run_header("derivatives.mc", "").ends_with("f is 0 at 0.56714329041\n"));
+}
+
 #[test]
 fn the_factorial_is_exact() {
     assert_eq!(run_header("factorial.mc", ""), format!("{}\n", (1..=30).product::<u128>()));

@@ -1,6 +1,6 @@
 //! Binding maps, conversions, package detection and the pruning of utests.
 
-use crate::support::{Folder, ROOT, Run};
+use crate::support::{Folder, ROOT, Run, TARGETS};
 
 const HEADER: &str = "include \"map.mc\" include \"ocaml/ast.mc\"";
 
@@ -121,9 +121,24 @@ fn utests_are_pruned_exactly_while_their_package_is_missing() {
 }
 
 #[test]
-fn the_librarys_externals_need_no_package() {
-    let listing = Folder::new().braidc(&["externals"]).outcome().success();
-    assert!(listing.contains("externalExp\n") && !listing.contains("needs"), "{listing}");
+fn the_librarys_externals_are_bound_on_both_targets() {
+    for target in TARGETS {
+        let listing = Folder::new().braidc(&["externals"]).args(target).outcome().success();
+        assert!(listing.contains("externalExp\n") && !listing.contains("needs"), "{listing}");
+    }
+}
+
+#[test]
+fn an_external_that_is_bound_only_for_ocaml_chooses_that_target() {
+    let folder =
+        bound("external f : Int -> Int\nmexpr exit (f 41)", r#"expr = "succ", ty = "int -> int""#);
+    let run = |flags: &[&str]| folder.braidc(&["run", "main.mc"]).args(flags).outcome();
+    run(&[]).assert_fails(42, "the target is OCaml, since the external `f`");
+    run(&["-j"]).assert_fails(2, "`f` is bound only for OCaml");
+    run(&["--target", "c"]).assert_fails(1, "`f` is bound only for OCaml");
+    folder.write("main.mc", "external f : Int -> Int utest f 1 with 2 utest 1 with 1");
+    let report = folder.braidc(&["test", "main.mc", "--target", "c"]).outcome().success();
+    assert!(report.contains("1 passed, 1 pruned"), "{report}");
 }
 
 #[test]

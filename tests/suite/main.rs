@@ -1,5 +1,6 @@
 //! Tests of the `braidc` command and of what it builds.
 
+mod c_bindings;
 mod cases;
 mod diagnostics;
 mod distributions;
@@ -12,6 +13,9 @@ mod hkc;
 mod limits;
 mod mcore;
 mod meaning;
+mod memory;
 mod passes;
 mod random_programs;
+mod solvers;
+mod spreading;
 mod support;

@@ -1,27 +1,44 @@
 //! The MCore language, its library, and the commands that are for it alone.
 
-use crate::support::{Folder, Outcome, ROOT, Run};
+use crate::support::{Folder, OCAML, Outcome, ROOT, Run, SANITIZERS, TARGETS};
 
+/// On both targets, which must agree.
 fn run(program: &str) -> Outcome {
     let folder = Folder::new();
     folder.write("main.mc", program);
-    folder.braidc(&["run", "main.mc"]).outcome()
+    let [c, ocaml] =
+        TARGETS.map(|target| folder.braidc(&["run", "main.mc"]).args(target).outcome());
+    assert_eq!((c.status, &c.stdout), (ocaml.status, &ocaml.stdout), "{c:?}\n{ocaml:?}");
+    c
+}
+
+fn assert_utests_pass(folder: &str, flags: &[&str], cflags: &str) {
+    let (scratch, folder) = (Folder::new(), format!("{ROOT}/{folder}"));
+    let report = scratch.braidc(&["test", &folder]).args(flags).env("CFLAGS", cflags).outcome();
+    assert_eq!(report.status, Some(0), "{}{}", report.stdout, report.stderr);
+    assert!(
+        !report.stdout.contains("pruned") && !report.stdout.contains("utests: 0"),
+        "{report:?}"
+    );
 }
 
 #[test]
-fn the_library_passes_its_utests() {
-    let report =
-        Folder::new().shell(&format!("cd '{ROOT}/stdlib/mcore'; $BRAIDC test *.mc ext")).success();
-    assert!(!report.contains("pruned") && !report.contains("utests: 0"), "{report}");
+fn the_library_passes_its_utests_in_c_under_sanitizers() {
+    assert_utests_pass("stdlib/mcore", &[], SANITIZERS);
+}
+
+#[test]
+fn the_library_passes_its_utests_in_ocaml() {
+    assert_utests_pass("stdlib/mcore", OCAML, "");
 }
 
 #[test]
 fn properties_hold() {
-    let folder = format!("{ROOT}/tests/properties");
     for level in ["-O0", "-O1"] {
-        let report = Folder::new().braidc(&["test", level, &folder]).outcome().success();
-        assert!(!report.contains("utests: 0"), "{report}");
+        assert_utests_pass("tests/properties", &[level], SANITIZERS);
+        assert_utests_pass("tests/properties", &[level, "--target", "ocaml"], "");
     }
+    assert_utests_pass("tests/properties", &["-j"], "");
 }
 
 #[test]
@@ -111,12 +128,25 @@ fn mi_takes_mikings_commands() {
 fn without_ocaml_it_says_what_to_install() {
     let folder = Folder::new();
     folder.write("main.mc", "mexpr ()");
-    folder.braidc(&["run", "main.mc"]).env("PATH", "").outcome().assert_fails(1, "ocaml-findlib");
+    folder
+        .braidc(&["run", "main.mc"])
+        .args(OCAML)
+        .env("PATH", "")
+        .outcome()
+        .assert_fails(1, "ocaml-findlib");
+}
+
+#[test]
+fn the_c_target_needs_no_ocaml() {
+    let folder = Folder::new();
+    folder.write("main.mc", "include \"math.mc\" include \"ext/file-ext.mc\" mexpr writeString stdout (float2string (sqrt 4.))");
+    let script = "mkdir bin; for tool in cc as ld; do ln -s $(which $tool) bin; done; PATH=$PWD/bin $BRAIDC run main.mc";
+    assert_eq!(folder.shell(script).success(), "2.");
 }
 
 #[test]
 fn endless_recursion_ends_in_a_message() {
-    run("let cell = ref [] recursive let f = lam n. addi 1 (f (addi n 1)) end mexpr exit (f 0); modref cell argv")
+    run("recursive let f = lam n. addi 1 (f (addi n 1)) end mexpr exit (f 0)")
         .assert_fails(1, "nested too deeply");
 }
 

@@ -17,6 +17,9 @@ pub const OCAML: Flags = &["--target", "ocaml"];
 pub const TARGETS: [Flags; 2] = [C, OCAML];
 pub const EVERY_BUILD: [Flags; 4] = [UNOPTIMISED, C, THREADS, OCAML];
 
+/// As `CFLAGS`.
+pub const SANITIZERS: &str = "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all";
+
 /// A folder to work in, with a build cache of its own.
 pub struct Folder(TempDir);
 

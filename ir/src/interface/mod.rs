@@ -4,12 +4,14 @@
 mod arguments;
 mod foreign;
 mod printing;
+mod values;
 
 use std::rc::Rc;
 
 use crate::{Atom, Block, Build, Builder, Op, Prim, Runtime, Type};
 pub use foreign::function;
 pub use printing::PrintStyle;
+pub use values::Primitive;
 
 /// A type as the outside world sees it.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]

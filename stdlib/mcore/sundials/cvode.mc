@@ -118,7 +118,8 @@ in
 let tight = cvodeSSTolerances 1e-10 1e-12 in
 utest decay cvodeLMMAdams tight 5. 1. with (1., CVODESuccess (), 367879) in
 utest decay cvodeLMMBDF tight 2. 5. with (2., CVODEStopTimeReached (), 135335) in
-utest (decay cvodeLMMBDF tight 5. 0.).1 with CVODESolveError (CVODETooClose ()) in
+utest (decay cvodeLMMBDF (cvodeSSTolerances 1e-30 1e-30) 5. 1.).1
+with CVODESolveError (CVODETooMuchAccuracy ()) in
 utest (decay cvodeLMMBDF (cvodeSSTolerances -1. 0.) 5. 1.).1
 with CVODESolveError (CVODEIllInput ()) in
 ()

@@ -1,0 +1,3 @@
+//! The Futhark front end: text in, core IR out.
+
+pub mod typed;
