@@ -109,7 +109,7 @@ impl<'a> Source<'a> {
     pub fn check(file: &Path, options: &'a Options, purpose: Purpose) -> Result<Self> {
         let language = options.lang.map_or_else(|| language_of(file), Ok)?;
         let (mut host, mut sources) = (Host::new(file, options), Sources::default());
-        let main = host.read(file, &mut sources).map_err(Error::System)?;
+        let main = braidc_mcore::read(file, &mut sources, &mut host).map_err(Error::System)?;
         let checked = match language {
             Language::Hakaru => {
                 braidc_hakaru::check(&main, &mut sources, &mut host).map(Checked::Hakaru)

@@ -6,17 +6,13 @@ use std::process::ExitCode;
 
 use crate::cli::Options;
 use crate::compile::{Purpose, Source};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files;
 
 /// Lists the externals that the file declares or uses.
 pub fn list(file: Option<&Path>, options: &Options) -> Result<ExitCode> {
     let Some(file) = file else {
-        let folder =
-            tempfile::tempdir().map_err(Error::on_file("write to", &std::env::temp_dir()))?;
-        let file = folder.path().join("library.mc");
-        for text in braidc_mcore::library_with_externals() {
-            std::fs::write(&file, text).map_err(Error::on_file("write", &file))?;
+        for file in braidc_mcore::library_with_externals() {
             list(Some(&file), options)?;
         }
         return Ok(ExitCode::SUCCESS);

@@ -129,7 +129,8 @@ BR_INLINE br_cell *br_let_go(br_any word, br_cell *next, int depth) {
   return br_cell_of(word);
 }
 
-// The usual cells take the shortest way, and each of their words has a branch of its own to predict.
+// The usual cells take the shortest way, and each of their words has a branch of its own to
+// predict.
 static void br_destroy_within(br_cell *cell, int depth) {
   if (BR_RARE(depth == 0)) return br_destroy_in_place(cell);
   for (br_cell *next; cell; cell = next) {
@@ -200,16 +201,15 @@ static bool br_may_reach_within(br_any from, br_any target, int64_t *steps) {
   return false;
 }
 
-// The target is an array. The longer it is, the more a copy of it would cost, and so may the search.
+// The target is an array. The longer it is, the more a copy of it would cost, and so may the
+// search.
 BRAIDC_API bool br_may_reach(br_any from, br_any target) {
   int64_t steps = 256 + br_length(target) / 256;
   return !br_is_immediate(from) && br_may_reach_within(from, target, &steps);
 }
 
 // What this thread has noted about some shared cells.
-static __thread struct {
-  br_any cell, note;
-} br_notes[64];
+static __thread struct { br_any cell, note; } br_notes[64];
 
 // An array of one element for the shared cell. The element starts as an immediate, and may be
 // forgotten.

@@ -42,7 +42,8 @@ static void br_unshare_all(br_shared_cells *shared) {
 }
 
 static void br_run_range(br_any worker, int64_t start, int64_t size) {
-  br_any (*run)(br_any, br_any, br_any) = (br_any(*)(br_any, br_any, br_any))br_code_of(worker)->run;
+  br_any (*run)(br_any, br_any, br_any) =
+      (br_any(*)(br_any, br_any, br_any))br_code_of(worker)->run;
   run(worker, br_of_int(start), br_of_int(size));
 }
 
@@ -62,18 +63,25 @@ static void br_run_spread_block(br_closure *self, int64_t number) {
 }
 
 // OpenMP's threads need stacks as large as the program's. Its two runtimes learn that differently.
+// If the user has limited the address space, they get half of it.
 #include <pthread.h>
+#include <sys/resource.h>
 static void br_start_threads(void) {
+  __attribute__((unused)) size_t bytes = BR_STACK_BYTES;
+  struct rlimit limit;
+  for (int kind = 0; kind < 2; kind++)
+    if (getrlimit(kind ? RLIMIT_AS : RLIMIT_DATA, &limit) == 0)
+      bytes = br_min_real(bytes, limit.rlim_cur / 2.0 / BR_THREAD_COUNT);
 #ifdef __GLIBC__
   extern int pthread_setattr_default_np(const pthread_attr_t *);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, BR_STACK_BYTES);
+  pthread_attr_setstacksize(&attributes, bytes);
   pthread_attr_setguardsize(&attributes, BR_GUARD_BYTES);
   pthread_setattr_default_np(&attributes);
 #endif
 #ifdef KMP_VERSION_MAJOR
-  kmp_set_stacksize_s(BR_STACK_BYTES);
+  kmp_set_stacksize_s(bytes);
 #endif
 }
 

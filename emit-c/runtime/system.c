@@ -212,11 +212,11 @@ BRAIDC_API int64_t br_random_below(uint64_t bound) {
 }
 
 // A shift takes its count modulo 64, as in OCaml on most machines.
-#define br_shift_left(value, by) ((uint64_t)(value) << ((by) & 63))
+#define br_shift_left(value, by) ((uint64_t)(value) << ((by)&63))
 
-#define br_shift_right(value, by) ((value) >> ((by) & 63))
+#define br_shift_right(value, by) ((value) >> ((by)&63))
 
-#define br_shift_bits_right(value, by) (((uint64_t)(value) & INT64_MAX) >> ((by) & 63))
+#define br_shift_bits_right(value, by) (((uint64_t)(value)&INT64_MAX) >> ((by)&63))
 
 // What does not fit is 0, as in OCaml on most machines.
 BR_INLINE int64_t br_whole(double value) {

@@ -52,7 +52,10 @@ impl<'a> Emitter<'a> {
     pub(crate) fn global(&self, global: GlobalId) -> String {
         let info = &self.program.globals[global];
         let name = format!("{}_{global}", identifier(info.name.as_deref().unwrap_or("value")));
-        self.declared(name, |name| format!("BR_DATA {};", declare(&self.c_type(&info.ty), name)))
+        // Without `used`, a store may be dropped, and a leak checker then misses the reference.
+        self.declared(name, |name| {
+            format!("static __attribute__((used)) {};", declare(&self.c_type(&info.ty), name))
+        })
     }
 
     /// `operand` is the result's type for `Unbox`.

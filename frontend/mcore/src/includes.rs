@@ -13,6 +13,9 @@ use crate::{Host, Settings, parser};
 pub static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../stdlib/mcore");
 pub const PRELUDE: &str = "intrinsics/all.mc";
 
+/// The folder that embedded files are said to be in.
+pub const LIBRARY_NAME: &str = "<stdlib>";
+
 /// The binding maps of the library's externals.
 pub fn library_maps(language: Target) -> impl Iterator<Item = &'static include_dir::File<'static>> {
     let files = LIBRARY
@@ -34,6 +37,13 @@ pub enum Location {
 impl Location {
     pub fn embedded(path: &Path) -> Option<Location> {
         LIBRARY.get_file(path).map(|file| Location::Embedded(file.path()))
+    }
+
+    pub fn of_root(host: &dyn Host, path: &Path) -> Location {
+        let on_disk = || {
+            Location::Disk(path.to_owned(), host.canonical(path).unwrap_or_else(|| path.to_owned()))
+        };
+        path.strip_prefix(LIBRARY_NAME).ok().and_then(Location::embedded).unwrap_or_else(on_disk)
     }
 
     pub fn on_disk(host: &dyn Host, path: PathBuf) -> Option<Location> {
@@ -73,7 +83,7 @@ impl Location {
             .get_file(path)
             .and_then(|file| file.contents_utf8())
             .expect("it was found there");
-        Ok(sources.add(&format!("<stdlib>/{}", path.display()), text))
+        Ok(sources.add(&format!("{LIBRARY_NAME}/{}", path.display()), text))
     }
 }
 

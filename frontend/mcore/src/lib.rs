@@ -72,12 +72,16 @@ pub struct Missing {
     pub obstacle: String,
 }
 
-/// The text of each embedded file that declares externals for programs to use.
-pub fn library_with_externals() -> impl Iterator<Item = &'static [u8]> {
+/// The path of each embedded file that declares externals for programs to use.
+pub fn library_with_externals() -> impl Iterator<Item = PathBuf> {
     let declaring = |map: &include_dir::File| map.path().with_extension("").with_extension("mc");
-    let files = includes::library_maps(Target::C)
-        .filter_map(move |map| includes::LIBRARY.get_file(declaring(map)));
-    files.map(|file| file.contents())
+    includes::library_maps(Target::C)
+        .map(move |map| Path::new(includes::LIBRARY_NAME).join(declaring(map)))
+}
+
+/// Reads a file on disk, or one of [`library_with_externals`].
+pub fn read(path: &Path, sources: &mut Sources, host: &mut dyn Host) -> Result<SourceFile, String> {
+    Location::of_root(host, path).read(host, sources)
 }
 
 /// `path` is where `root` was read from.
@@ -88,8 +92,7 @@ pub fn check(
     host: &mut dyn Host,
     settings: &Settings,
 ) -> Result<Checked, Diagnostics> {
-    let location =
-        Location::Disk(path.to_owned(), host.canonical(path).unwrap_or_else(|| path.to_owned()));
+    let location = Location::of_root(host, path);
     let mut loader = Loader { host, sources, settings, prefers_embedded: false };
     let files = loader.load(location, root).map_err(|error| vec![error])?;
     let mut program = resolve::program(files, settings.keeps_utests, settings.only_checks)?;

@@ -211,14 +211,9 @@ impl Counter<'_> {
         {
             return true;
         }
-        let Some(last) = block.stmts.last().filter(|last| last.op.is_branch()) else {
-            return false;
-        };
-        let place_of =
-            |at: usize| last.results.iter().position(|&result| block.results[at] == result.into());
-        let places = place_of(again).zip(place_of(value));
-        places.is_some_and(|(again, value)| {
-            last.op.blocks().all(|side| self.is_plain_if_again(side, again, value))
+        let sides = || block.stmts.last().into_iter().flat_map(|last| last.op.blocks());
+        block.handed_on(again, value).is_some_and(|(again, value)| {
+            sides().all(|side| self.is_plain_if_again(side, again, value))
         })
     }
 

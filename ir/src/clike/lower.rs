@@ -7,7 +7,8 @@ use super::closures::{self, Lifted};
 use super::ownership::Ownership;
 use super::tail_calls::{self, Jumps};
 use super::{
-    Callee, Expr, Function, Static, Stmt, Transfer, Unit, Word, counts, early_fields, words,
+    Callee, Expr, Function, Static, Stmt, Transfer, Unit, Word, counts, early_fields, loop_exits,
+    words,
 };
 use crate::passes::Isolation;
 use crate::walk::{Substitution, VarSet};
@@ -21,6 +22,7 @@ pub fn lower(program: Program) -> (Program, Unit) {
     let (functions, isolation) = (builder.reachable_functions(), Isolation::if_spread(&builder));
     tail_calls::add_detours(&mut builder, &functions);
     rewrite(&mut builder, &functions, |builder, body| {
+        loop_exits::run(builder, body);
         words::unify(builder, body, &mut Substitution::default());
         let mut renamed = Substitution::default();
         words::leave_results_in_state(builder, body, &mut renamed);

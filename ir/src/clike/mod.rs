@@ -8,6 +8,7 @@ mod closures;
 mod counts;
 mod early_fields;
 mod lifetimes;
+mod loop_exits;
 mod lower;
 mod ownership;
 mod tail_calls;

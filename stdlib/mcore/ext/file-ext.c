@@ -49,7 +49,8 @@ static inline void file_ext_close(file_ext_channel *channel) {
   if (channel->is_closed) return;
   FILE *file = channel->file;
   channel->is_closed = true;
-  if (file != stdin) file_ext_check((file == stdout || file == stderr ? fflush : fclose)(file) == 0);
+  if (file != stdin)
+    file_ext_check((file == stdout || file == stderr ? fflush : fclose)(file) == 0);
 }
 
 static inline void file_ext_free(file_ext_channel *channel) {

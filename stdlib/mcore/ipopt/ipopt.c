@@ -101,8 +101,8 @@ static inline void ipopt_set_float(ipopt_session *session, char *key, double val
 }
 
 static inline void ipopt_set_int(ipopt_session *session, char *key, int64_t value) {
-  session->has_bad_option |= session->problem && (value != (int)value ||
-                                                  !AddIpoptIntOption(session->problem, key, value));
+  session->has_bad_option |=
+      session->problem && (value != (int)value || !AddIpoptIntOption(session->problem, key, value));
 }
 
 static inline int ipopt_solve(ipopt_session *session, ipopt_objective *objective, void *context1,
@@ -110,9 +110,9 @@ static inline int ipopt_solve(ipopt_session *session, ipopt_objective *objective
                               void *context3, ipopt_filler *jacobian, void *context4,
                               ipopt_hessian *hessian, void *context5, int64_t *jacobian_structure,
                               int64_t *hessian_structure, double *x, double *value) {
-  ipopt_callbacks own = {objective, gradient, constraints, jacobian,           hessian,
-                         context1,  context2, context3,    context4,           context5,
-                         jacobian_structure,  hessian_structure};
+  ipopt_callbacks own = {objective, gradient, constraints,        jacobian,
+                         hessian,   context1, context2,           context3,
+                         context4,  context5, jacobian_structure, hessian_structure};
   *value = __builtin_nan("");
   if (session->is_busy) br_fail_external("a callback cannot solve the problem that calls it");
   if (!session->problem) return Invalid_Problem_Definition;

@@ -42,7 +42,7 @@ static inline int kinsol_solve(kinsol_session *session, double *matrix, kinsol_f
   sundials_begin(base, matrix);
   session->function = function;
   session->function_context = context;
-  return sundials_end(base, KINSol(base->memory, sundials_vector(base, 0, u), (int)strategy,
-                                   sundials_vector(base, 1, u_scale),
-                                   sundials_vector(base, 2, f_scale)));
+  return sundials_end(base,
+                      KINSol(base->memory, sundials_vector(base, 0, u), (int)strategy,
+                             sundials_vector(base, 1, u_scale), sundials_vector(base, 2, f_scale)));
 }
