@@ -6,14 +6,16 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 /// Each uses only those before it. The flag says whether it has anything to precompile.
-const FILES: [(&str, bool); 20] = [
+const FILES: [(&str, bool); 22] = [
     ("base", true),
     ("scalars", true),
+    ("routines", false),
     ("memory", true),
     ("library", false),
     ("lanes", false),
     ("lane_memory", false),
     ("lane_math", false),
+    ("narrow_lanes", false),
     ("output", true),
     ("reading", true),
     ("command_line", true),

@@ -96,6 +96,8 @@ BR_INLINE br_mask br_less_equal_ints(br_ints a, br_ints b) {
   return ~br_less_ints(b, a);
 }
 
+#define br_wrap_ints(bits, lanes) ((br_ints)((br_mask)((lanes) << (64 - (bits))) >> (64 - (bits))))
+
 BR_INLINE br_ints br_min_ints(br_ints a, br_ints b) {
   return br_select_ints(br_less_ints(a, b), a, b);
 }

@@ -96,6 +96,15 @@ static inline void br_release(br_object *object) {
   if (object && br_count(object, -1) == 0) br_free(object);
 }
 
+// Takes over a reference to the owner of some elements, and gives a new one with a copy of them.
+BRAIDC_API __attribute__((cold)) br_object *br_own_copy(br_object *owner, const void *data,
+                                                        int64_t length, size_t element_size) {
+  br_object *copy = br_allocate(length, element_size, NULL);
+  if (length > 0) __builtin_memcpy(br_elements(copy), data, length * element_size);
+  if (owner && __atomic_sub_fetch(&owner->references, 1, __ATOMIC_ACQ_REL) == 0) br_free(owner);
+  return copy;
+}
+
 // Its captures follow it. Its code takes it before the other arguments.
 typedef struct {
   br_object object;

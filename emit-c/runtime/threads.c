@@ -2,7 +2,9 @@
 #include <omp.h>
 #define BR_OMP(directive) _Pragma(#directive)
 #define BR_THREAD_COUNT (omp_in_parallel() ? 1 : omp_get_max_threads())
+#define BR_SET_THREAD_COUNT omp_set_num_threads
 #else
+#define BR_SET_THREAD_COUNT NULL
 #define BR_OMP(directive)
 #define BR_THREAD_COUNT 1
 #endif

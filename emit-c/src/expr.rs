@@ -23,6 +23,8 @@ impl<'a> Emitter<'a> {
             Atom::Int(i64::MIN) => "INT64_MIN".to_owned(),
             Atom::Int(value) => value.to_string(),
             Atom::U64(bits) => format!("UINT64_C({bits:#x})"),
+            Atom::F32(value) if value.get().is_finite() => format!("{:?}f", value.get() as f32),
+            Atom::F32(value) => return self.atom(Atom::F64(value)).prefixed("(float)"),
             Atom::F64(value) | Atom::Prob(value) => match value.get() {
                 value if value.is_nan() => "BR_NAN".to_owned(),
                 f64::INFINITY => "BR_INFINITY".to_owned(),
@@ -158,6 +160,19 @@ impl<'a> Emitter<'a> {
                 Code::new(test.append(choices.nest(4).group()), Binding::Loose)
             }
             Prim::Convert(to) => arg(0).prefixed(format!("({})", self.c_type(&Type::Scalar(to)))),
+            Prim::ShiftRight if *operand == Type::INT => {
+                arg(0).prefixed("(int64_t)").infix(">>", arg(1))
+            }
+            Prim::Routine(routine) => {
+                let prefix = if routine.is_in_math_h() { "__builtin_" } else { "br_" };
+                call(self.docs, format!("{prefix}{}", routine.name()), self.exprs(args))
+            }
+            Prim::Math(math) if *operand == Type::F32 => {
+                self.helper(math.name(), operand, self.exprs(args))
+            }
+            Prim::With | Prim::Paste => {
+                call(self.docs, self.updater(operand, prim == Prim::Paste), self.exprs(args))
+            }
             Prim::BitLength => self.helper("bit_length", operand, self.exprs(args)),
             Prim::FromBits => self.helper("from_bits", operand, self.exprs(args)),
             // The built-in names need no math.h, which is slow to compile.
@@ -169,6 +184,9 @@ impl<'a> Emitter<'a> {
             }
             Prim::Length if *operand == Type::Any => call(self.docs, "br_length", self.exprs(args)),
             Prim::Length => arg(0).suffixed(".size"),
+            Prim::Index if operand.element() != operand.loaded() => {
+                self.element(&args[0], operand, &args[1]).prefixed("(int64_t)")
+            }
             Prim::Index | Prim::Memory(_) => self.element(&args[0], operand, &args[1]),
             Prim::Slice => {
                 let fields = [
@@ -187,6 +205,18 @@ impl<'a> Emitter<'a> {
         let helper = |name: &str| self.helper(name, operand, self.exprs(args));
         let is_real = operand.scalar() == Some(Scalar::F64);
         match prim {
+            Prim::Less | Prim::LessEqual | Prim::Equal if operand.scalar() == Some(Scalar::F32) => {
+                call(self.docs, "br_widened_mask", [self.on_either(prim, operand, args).doc])
+            }
+            Prim::Wrapping(_, width) if width != IntWidth::FULL => call(
+                self.docs,
+                "br_wrap_ints",
+                [self.docs.as_string(width.0), self.on_either(prim, operand, args).doc],
+            ),
+            Prim::ShiftRight if operand.scalar() == Some(Scalar::Int) => {
+                arg(0).prefixed("(br_mask)").infix(">>", arg(1)).prefixed("(br_ints)")
+            }
+            Prim::Convert(Scalar::F32) => helper("to_single"),
             Prim::Less if !is_real => helper("less"),
             Prim::LessEqual if !is_real => helper("less_equal"),
             Prim::Less | Prim::LessEqual | Prim::Equal => {

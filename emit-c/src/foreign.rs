@@ -212,7 +212,7 @@ impl Wrapper<'_, '_> {
                 .into_iter()
                 .filter(|_| samples),
         );
-        let types = &self.emitter.unit.functions.last().expect("the entry is last").results;
+        let types = &self.emitter.unit.functions[self.emitter.unit.entries[0]].results;
         let call = format!("{}({});", self.emitter.entry_name(), args.join(", "));
         self.line(if types.is_empty() {
             call

@@ -1,6 +1,7 @@
 //! Lays out the C-like IR as C, with as much of the runtime as it uses.
 
 mod closures;
+mod entries;
 mod expr;
 mod foreign;
 mod objects;
@@ -121,11 +122,13 @@ fn prototype_if_shared(item: &str) -> String {
 
 impl Emitter<'_> {
     fn entry_name(&self) -> String {
-        self.function_name(self.unit.functions.len() - 1)
+        self.function_name(self.unit.entries[0])
     }
 
     fn main(&self, interface: &Interface) -> String {
-        if interface.kind == Kind::Command {
+        if let Kind::Entries(entries) = &interface.kind {
+            return self.value_main(entries);
+        } else if interface.kind == Kind::Command {
             return format!(
                 "int main(int argc, char **argv) {{\n  return br_command(argc, argv, {});\n}}",
                 self.entry_name()

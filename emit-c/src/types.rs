@@ -23,6 +23,10 @@ pub fn word(ty: &Type) -> String {
         Type::Scalar(Scalar::Int) => "int",
         Type::Scalar(Scalar::U64) => "word",
         Type::Scalar(Scalar::F64) => "real",
+        Type::Scalar(Scalar::F32) => "single",
+        Type::Scalar(narrow @ Scalar::Narrow { .. }) => narrow.name(),
+        Type::Lanes(Scalar::F32) => "singles",
+        Type::Lanes(narrow @ Scalar::Narrow { .. }) => return format!("{}s", narrow.name()),
         Type::Lanes(Scalar::Bool) => "mask",
         Type::Lanes(Scalar::Int | Scalar::U64) => "ints",
         Type::Lanes(Scalar::F64) => "reals",
@@ -65,6 +69,10 @@ impl Emitter<'_> {
             Type::Scalar(Scalar::Bool) => "bool".to_owned(),
             Type::Scalar(Scalar::Int) => "int64_t".to_owned(),
             Type::Scalar(Scalar::U64) => "uint64_t".to_owned(),
+            Type::Scalar(Scalar::F32) => "float".to_owned(),
+            Type::Scalar(Scalar::Narrow { bits, is_signed }) => {
+                format!("{}int{bits}_t", if *is_signed { "" } else { "u" })
+            }
             Type::Scalar(_) => "double".to_owned(),
             Type::Function(_) => "br_closure *".to_owned(),
             Type::Array(element) => self.declared(format!("struct {}", word(ty)), |name| {
@@ -108,6 +116,32 @@ impl Emitter<'_> {
                 "static inline {array} {name}(int64_t size) {{
   br_object *owner = br_allocate(size, sizeof({element_type}), {drop});
   return ({array}){{size, br_elements(owner), owner}};
+}}"
+            )
+        })
+    }
+
+    /// The name of the function for `With`, or for `Paste`.
+    pub(crate) fn updater(&self, ty: &Type, pastes: bool) -> String {
+        let (array, element) =
+            (self.c_type(ty), self.c_type(ty.element().expect("it is an array")));
+        let (verb, value, change) = match pastes {
+            true => (
+                "paste",
+                &array,
+                "if (value.size > 0) __builtin_memcpy(array.data + at, value.data, value.size * sizeof *value.data)",
+            ),
+            false => ("with", &element, "array.data[at] = value"),
+        };
+        self.declared(format!("br_{verb}_{}", word(ty)), |name| {
+            format!(
+                "BR_INLINE {array} {name}({array} array, int64_t at, {value} value) {{
+  if (BR_RARE(!array.owner || array.owner->references != 1)) {{
+    array.owner = br_own_copy(array.owner, array.data, array.size, sizeof *array.data);
+    array.data = br_elements(array.owner);
+  }}
+  {change};
+  return array;
 }}"
             )
         })

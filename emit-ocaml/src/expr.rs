@@ -71,12 +71,14 @@ impl<'a> Emitter<'a> {
             Atom::Bool(truth) => self.plain(truth.to_string()),
             Atom::Int(value) => self.plain(value.to_string()),
             Atom::U64(bits) => self.plain(format!("{bits:#x}L")),
-            Atom::F64(value) | Atom::Prob(value) => self.plain(match value.get() {
-                value if value.is_nan() => "nan".to_owned(),
-                f64::INFINITY => "infinity".to_owned(),
-                f64::NEG_INFINITY => "neg_infinity".to_owned(),
-                value => format!("{value:?}"),
-            }),
+            Atom::F32(value) | Atom::F64(value) | Atom::Prob(value) => {
+                self.plain(match value.get() {
+                    value if value.is_nan() => "nan".to_owned(),
+                    f64::INFINITY => "infinity".to_owned(),
+                    f64::NEG_INFINITY => "neg_infinity".to_owned(),
+                    value => format!("{value:?}"),
+                })
+            }
         }
     }
 

@@ -116,7 +116,7 @@ impl Emitter<'_> {
     }
 
     fn main(&self, interface: &Interface) -> String {
-        let main = self.function_name(self.program.entry.expect("a program has an entry"));
+        let main = self.function_name(self.program.entries[0]);
         let row = |fields: &[&str]| {
             format!("\n      ({});", fields.iter().map(|text| string_literal(text)).join(", "))
         };
@@ -147,9 +147,9 @@ fn type_name(ty: &Type) -> String {
     };
     match ty {
         Type::Scalar(Scalar::Bool) => "bool".to_owned(),
-        Type::Scalar(Scalar::Int) => "int".to_owned(),
+        Type::Scalar(Scalar::Int | Scalar::Narrow { .. }) => "int".to_owned(),
         Type::Scalar(Scalar::U64) => "int64".to_owned(),
-        Type::Scalar(Scalar::F64) => "float".to_owned(),
+        Type::Scalar(Scalar::F32 | Scalar::F64) => "float".to_owned(),
         Type::Any => "br_any".to_owned(),
         Type::Array(element) => format!("{} array", type_name(element)),
         Type::Function(signature) => {

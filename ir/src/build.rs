@@ -79,7 +79,7 @@ impl Program {
         for output in &each.outputs {
             let own = values.by_ref().take(output.value_count());
             match output {
-                Output::Reduce(_) => types.extend(own),
+                Output::Reduce(_) | Output::Concat { .. } => types.extend(own),
                 Output::Collect => types.extend(own.map(Type::array)),
                 Output::Histogram { .. } => types.extend(own.skip(1).map(Type::array)),
             }
@@ -151,6 +151,12 @@ pub trait Build: Sized {
 
     fn prim(&mut self, prim: Prim, args: &[Atom]) -> Atom {
         self.prims(prim, args)[0]
+    }
+
+    /// As `prim`, but a constant if the operands are.
+    fn folded(&mut self, prim: Prim, args: &[Atom]) -> Atom {
+        crate::passes::constant(prim, args, crate::IntWidth::FULL)
+            .unwrap_or_else(|| self.prim(prim, args))
     }
 
     /// A primitive whose operands do not settle its type.
@@ -286,7 +292,11 @@ pub trait Build: Sized {
         combine: impl FnOnce(&mut Self, &[Atom]) -> Vec<Atom>,
     ) -> Monoid {
         let types = self.builder().types_of(&neutral.repeat(2));
-        Monoid { neutral: neutral.to_vec(), combine: self.block(&types, combine) }
+        Monoid {
+            neutral: neutral.to_vec(),
+            combine: self.block(&types, combine),
+            is_ordered: false,
+        }
     }
 
     fn prim_monoid(&mut self, prim: Prim, neutral: Atom) -> Monoid {

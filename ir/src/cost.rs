@@ -26,12 +26,16 @@ fn of_prim(prim: Prim) -> usize {
         Prim::Length | Prim::Placeholder | Prim::Simd(Simd::Splat) => 0,
         Prim::Math(Math::Floor) => 1,
         Prim::Div | Prim::Math(Math::Sqrt) => 5,
-        Prim::Math(_) | Prim::Prob(ProbOp::Exp | ProbOp::Log | ProbOp::Pow | ProbOp::Floor) => 25,
+        Prim::Math(_)
+        | Prim::Routine(_)
+        | Prim::Prob(ProbOp::Exp | ProbOp::Log | ProbOp::Pow | ProbOp::Floor) => 25,
         Prim::Object(Object::Apply | Object::Make(_))
         | Prim::Foreign(_)
         | Prim::Call(_)
         | Prim::Apply
         | Prim::Array
+        | Prim::Blank
+        | Prim::Paste
         | Prim::Runtime(_) => 40,
         _ => 1,
     }

@@ -66,7 +66,7 @@ fn find_subexpressions(
         counted
             && stmt.as_prim().is_none_or(|(prim, args)| {
                 prim.effect(program, args) == Effect::Effectful
-                    || matches!(prim, Prim::Call(_) | Prim::Apply)
+                    || matches!(prim, Prim::Call(_) | Prim::Apply | Prim::With | Prim::Paste)
             })
     };
     for stmt in &block.stmts {

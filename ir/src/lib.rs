@@ -14,6 +14,7 @@ pub mod passes;
 mod prim;
 mod print;
 mod program;
+mod routine;
 mod schedule;
 mod types;
 mod verify;
@@ -30,6 +31,7 @@ pub use program::{
     Atom, Block, Failure, FailureId, Float, For, Function, FunctionId, If, Monoid, Op, Output,
     Position, Program, Stmt, Switch, TextId, Var, VarInfo, While, atoms,
 };
+pub use routine::Routine;
 pub use types::{Effect, Scalar, Signature, Type};
 pub use verify::verify;
 pub use walk::VarSet;

@@ -1,8 +1,8 @@
 //! The primitive operations, with their types and effects.
 
 use crate::{
-    Atom, Effect, FailureId, ForeignId, FunctionId, GlobalId, IntWidth, Object, Program, Scalar,
-    TextId, Type,
+    Atom, Effect, FailureId, ForeignId, FunctionId, GlobalId, IntWidth, Object, Program, Routine,
+    Scalar, TextId, Type,
 };
 
 /// Operations on scalars work lane by lane on [`Type::Lanes`] too.
@@ -31,18 +31,19 @@ pub enum Prim {
     Or,
     Xor,
     Not,
-    /// A `U64` shifted by a constant `Int`.
+    /// By an `Int` below 64. Only a `U64` shifts left, and an `Int` keeps its sign to the right.
     ShiftLeft,
     ShiftRight,
     /// How many binary digits a non-negative `Int` has.
     BitLength,
     Select,
-    /// Keeps the value, which the new type must be able to hold. To `Int` it truncates, and
+    /// Keeps the value, which the new type must be able to hold. To a float it rounds, to `Int` it truncates, and
     /// between `Int` and `U64` it keeps the bits.
     Convert(Scalar),
     /// The `F64` with the bits of a `U64`.
     FromBits,
     Math(Math),
+    Routine(Routine),
     Prob(ProbOp),
 
     /// Fails unless its first operand holds, and reports the others.
@@ -58,6 +59,13 @@ pub enum Prim {
     Index,
     /// Array, start, length, which must be in bounds.
     Slice,
+    /// An array of scalars of the given length, with unspecified elements.
+    Blank,
+    /// Array of scalars, index, element: the array with that one changed. It is copied first unless
+    /// nothing else needs it.
+    With,
+    /// As `With`, for the elements of an array from the index on.
+    Paste,
 
     Tuple,
     Field(usize),
@@ -259,7 +267,7 @@ impl Prim {
         match self {
             Arith(_) | Div | Neg | Abs if program.type_of(args[0]) == Type::INT => Effect::Guarded,
             Convert(Scalar::Int) if program.type_of(args[0]) == Type::F64 => Effect::Guarded,
-            Index | Slice | Payload(_) | Global(_) => Effect::Guarded,
+            Index | Slice | Blank | With | Paste | Payload(_) | Global(_) => Effect::Guarded,
             Object(object) => object.effect(),
             Foreign(foreign) => program.foreigns[foreign].signature.effect,
             Simd(self::Simd::Load | self::Simd::Gather | self::Simd::First) => Effect::Guarded,
@@ -274,8 +282,8 @@ impl Prim {
             | Count(_) => Effect::Effectful,
             Arith(_) | Wrapping(..) | Div | Neg | Abs | Min | Max | Less | LessEqual | Equal
             | InBounds | And | Or | Xor | Not | ShiftLeft | ShiftRight | BitLength | Select
-            | Convert(_) | FromBits | Math(_) | Prob(_) | Placeholder | Array | Length | Tuple
-            | Field(_) | Inject(_) | Tag | Simd(_) => Effect::Pure,
+            | Convert(_) | FromBits | Math(_) | Routine(_) | Prob(_) | Placeholder | Array
+            | Length | Tuple | Field(_) | Inject(_) | Tag | Simd(_) => Effect::Pure,
         }
     }
 
@@ -323,24 +331,22 @@ impl Prim {
             (Prim::Simd(simd), _) => return simd.result_types(args),
             (
                 Prim::Memory(Memory::Store | Memory::Replace | Memory::Update),
-                [Type::Array(element), Type::INT, value],
-            ) => {
-                return (**element == *value).then(Vec::new);
-            }
+                [array, Type::INT, value],
+            ) => return (array.loaded()? == value).then(Vec::new),
+            (Prim::With, [array, Type::INT, value]) if array.loaded()? == value => array,
+            (Prim::Paste, [array @ Type::Array(_), Type::INT, part]) if array == part => array,
             (Prim::Memory(Memory::Copy), [target, Type::INT, source, Type::INT, Type::INT]) => {
                 return (target == source && target.element() == Some(&Type::Any)).then(Vec::new);
             }
-            (Prim::Memory(Memory::Allocate), [Type::INT])
+            (Prim::Memory(Memory::Allocate) | Prim::Blank, [Type::INT])
             | (Prim::Placeholder | Prim::Unreachable, []) => declared?,
             (Prim::Array, _)
-                if args.iter().all(|ty| declared.and_then(Type::element) == Some(ty)) =>
+                if args.iter().all(|ty| declared.and_then(Type::loaded) == Some(ty)) =>
             {
                 declared?
             }
             (Prim::Length, [Type::Array(_)]) | (Prim::Tag, [Type::Sum(_)]) => &Type::INT,
-            (Prim::Index | Prim::Memory(Memory::Load), [Type::Array(element), Type::INT]) => {
-                element
-            }
+            (Prim::Index | Prim::Memory(Memory::Load), [array, Type::INT]) => array.loaded()?,
             (Prim::Slice, [array @ Type::Array(_), Type::INT, Type::INT]) => array,
             (Prim::Tuple, _) => &Type::Tuple(args.into()),
             (Prim::Field(at), [Type::Tuple(parts)]) | (Prim::Payload(at), [Type::Sum(parts)]) => {
@@ -348,9 +354,10 @@ impl Prim {
             }
             (Prim::Inject(case), [payload]) => declared
                 .filter(|ty| matches!(ty, Type::Sum(all) if all.get(case) == Some(payload)))?,
-            (Prim::ShiftLeft | Prim::ShiftRight, [bits, Type::INT]) => {
-                Some(bits).filter(|ty| ty.scalar() == Some(Scalar::U64))?
-            }
+            (
+                Prim::ShiftLeft | Prim::ShiftRight,
+                [bits @ Type::Lanes(Scalar::Int | Scalar::U64), Type::INT],
+            ) => bits,
             (Prim::Checked(..), [a @ Type::Lanes(Scalar::Int), b, MASK]) if a == b => a,
             _ => {
                 let scalars: Vec<Scalar> = args.iter().map(Type::scalar).collect::<Option<_>>()?;
@@ -366,9 +373,15 @@ impl Prim {
     }
 
     fn scalar_result(self, args: &[Scalar]) -> Option<Scalar> {
-        use Scalar::{Bool, F64, Int, Prob, U64};
+        use Scalar::{Bool, F32, F64, Int, Prob, U64};
         Some(match (self, args) {
             (Prim::SUB, [Prob, Prob]) => return None,
+            (Prim::Routine(routine), _) => routine.result(args)?,
+            (Prim::ShiftLeft | Prim::ShiftRight, [U64, Int]) => U64,
+            (Prim::ShiftRight, [Int, Int]) => Int,
+            (Prim::Arith(_) | Prim::Div | Prim::Min | Prim::Max, [F32, F32])
+            | (Prim::Neg | Prim::Abs | Prim::Math(Math::Sqrt), [F32]) => F32,
+            (Prim::Less | Prim::LessEqual | Prim::Equal, [F32, F32]) => Bool,
             (Prim::Arith(_), &[a @ (Int | U64 | F64 | Prob), b]) if a == b => a,
             (Prim::Div | Prim::Min | Prim::Max, &[a @ (Int | F64 | Prob), b]) if a == b => a,
             (Prim::Wrapping(..) | Prim::Checked(..), [Int, Int]) | (Prim::BitLength, [Int]) => Int,
@@ -376,10 +389,14 @@ impl Prim {
             (Prim::Less | Prim::LessEqual, &[a @ (Int | F64 | Prob), b]) if a == b => Bool,
             (Prim::Equal, &[a @ (Int | F64 | Prob), b]) if a == b => Bool,
             (Prim::InBounds, [Int, Int]) | (Prim::Not, [Bool]) => Bool,
-            (Prim::And | Prim::Or | Prim::Xor, &[a @ (Bool | U64), b]) if a == b => a,
+            (Prim::And | Prim::Or | Prim::Xor, &[a @ (Bool | Int | U64), b]) if a == b => a,
             (Prim::Select, &[Bool, a, b]) if a == b => a,
             (Prim::Convert(to), &[from]) => match (from, to) {
-                (Int, U64 | F64 | Prob) | (F64, Int | Prob) | (U64, Int) | (Prob, F64) => to,
+                (Int, U64 | F64 | Prob)
+                | (F64, Int | Prob)
+                | (U64, Int)
+                | (Prob | F32, F64)
+                | (Int | F64, F32) => to,
                 _ => return None,
             },
             (Prim::FromBits, [U64]) | (Prim::Math(_), [F64]) => F64,
@@ -422,12 +439,12 @@ impl Simd {
                 Type::Lanes(a)
             }
             (Simd::Any, [MASK]) => Type::BOOL,
-            (Simd::Load, [Type::Array(of), Type::INT] | [Type::Array(of), Type::INT, MASK])
-            | (Simd::Gather, [Type::Array(of), Type::Lanes(Scalar::Int)]) => {
-                Type::Lanes(of.scalar()?)
+            (Simd::Load, [array, Type::INT] | [array, Type::INT, MASK])
+            | (Simd::Gather, [array, Type::Lanes(Scalar::Int)]) => {
+                Type::Lanes(array.loaded()?.scalar()?)
             }
-            (Simd::Store, [Type::Array(of), Type::INT, Type::Lanes(scalar), mask @ ..]) => {
-                let fits = of.scalar() == Some(*scalar) && matches!(mask, [] | [MASK]);
+            (Simd::Store, [array, Type::INT, Type::Lanes(scalar), mask @ ..]) => {
+                let fits = array.loaded()?.scalar() == Some(*scalar) && matches!(mask, [] | [MASK]);
                 return fits.then(Vec::new);
             }
             _ => return None,

@@ -15,6 +15,9 @@ impl Scalar {
             Scalar::U64 => "u64",
             Scalar::F64 => "f64",
             Scalar::Prob => "prob",
+            Scalar::F32 => "f32",
+            Scalar::Narrow { bits, is_signed } => [["u8", "u16", "u32"], ["i8", "i16", "i32"]]
+                [usize::from(is_signed)][usize::from(bits / 16)],
         }
     }
 }
@@ -61,6 +64,7 @@ impl Printer<'_, '_> {
             Atom::Int(value) => value.to_string(),
             Atom::U64(value) => format!("{value:#x}"),
             Atom::F64(value) => format!("{:?}", value.get()),
+            Atom::F32(value) => format!("{:?}f", value.get() as f32),
             Atom::Prob(value) => format!("{:?}p", value.get()),
         };
         atoms.iter().map(show).join(", ")
@@ -102,6 +106,7 @@ impl Printer<'_, '_> {
             Prim::Wrapping(arith, width) => format!("wrapping{}.{}", width.0, arith.name()),
             Prim::Object(Object::Field { at, .. }) => format!("object.field.{at}"),
             Prim::Object(Object::Tag { .. }) => "object.tag".to_owned(),
+            Prim::Routine(routine) => routine.name().to_owned(),
             Prim::Math(math) => math.name().to_owned(),
             Prim::Check(failure) => format!("check {:?}", self.program.failures[failure].message),
             Prim::Call(function) => format!("call {}", self.program.functions[function].name),
@@ -162,6 +167,8 @@ impl Printer<'_, '_> {
     fn output(&mut self, output: &Output, depth: usize) -> fmt::Result {
         match output {
             Output::Collect => write!(self.out, " collect")?,
+            Output::Concat { width } => write!(self.out, " concat {}", self.atoms(&[*width]))?,
+            Output::Reduce(monoid) if monoid.is_ordered => write!(self.out, " reduce in order")?,
             Output::Reduce(_) => write!(self.out, " reduce")?,
             Output::Histogram { bins, .. } => {
                 write!(self.out, " histogram {}", self.atoms(&[*bins]))?

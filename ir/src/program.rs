@@ -33,8 +33,8 @@ entity_impl!(TextId, "text");
 #[derive(Default)]
 pub struct Program {
     pub functions: PrimaryMap<FunctionId, Function>,
-    /// The function that the outside world calls, once `interface` has made it.
-    pub entry: Option<FunctionId>,
+    /// The functions that the outside world calls, once `interface` has made them.
+    pub entries: Vec<FunctionId>,
     pub vars: PrimaryMap<Var, VarInfo>,
     pub failures: PrimaryMap<FailureId, Failure>,
     pub texts: PrimaryMap<TextId, String>,
@@ -93,6 +93,7 @@ pub enum Atom {
     Int(i64),
     U64(u64),
     F64(Float),
+    F32(Float),
     /// The value itself, not its logarithm.
     Prob(Float),
 }
@@ -159,19 +160,23 @@ pub struct For {
 pub enum Output {
     /// Gathers one value from each iteration into an array.
     Collect,
-    /// Combines the iterations' values, in any order.
+    /// Joins the iterations' arrays, each of `width` scalars.
+    Concat { width: Atom },
+    /// Combines the iterations' values, in any order unless the monoid is ordered.
     Reduce(Monoid),
     /// As `Reduce`, into the bin that the iteration gives before its values, if there is such a
     /// bin. The results are arrays.
     Histogram { bins: Atom, monoid: Monoid },
 }
 
-/// A commutative, associative operator on one or more scalars.
+/// An associative operator on one or more scalars.
 #[derive(Clone)]
 pub struct Monoid {
     pub neutral: Vec<Atom>,
     /// Takes the parts of one operand, then the parts of the other.
     pub combine: Block,
+    /// If not, it is commutative.
+    pub is_ordered: bool,
 }
 
 /// Runs its body at least once. The body takes the state, and gives whether to run again and
@@ -190,6 +195,7 @@ impl Program {
             Atom::Int(_) => Type::INT,
             Atom::U64(_) => Type::U64,
             Atom::F64(_) => Type::F64,
+            Atom::F32(_) => Type::F32,
             Atom::Prob(_) => Type::PROB,
         }
     }
@@ -254,6 +260,10 @@ impl Atom {
         Atom::F64(Float::new(value))
     }
 
+    pub const fn f32(value: f32) -> Atom {
+        Atom::F32(Float::new(value as f64))
+    }
+
     pub const fn prob(value: f64) -> Atom {
         Atom::Prob(Float::new(value))
     }
@@ -262,7 +272,8 @@ impl Atom {
     pub fn number(scalar: Scalar, value: u8) -> Atom {
         match scalar {
             Scalar::Bool => Atom::Bool(value != 0),
-            Scalar::Int => Atom::Int(value.into()),
+            Scalar::Int | Scalar::Narrow { .. } => Atom::Int(value.into()),
+            Scalar::F32 => Atom::f32(value.into()),
             Scalar::U64 => Atom::U64(value.into()),
             Scalar::F64 => Atom::f64(value.into()),
             Scalar::Prob => Atom::prob(value.into()),
@@ -312,16 +323,20 @@ impl Stmt {
 impl Output {
     pub fn monoid(&self) -> Option<&Monoid> {
         match self {
-            Output::Collect => None,
+            Output::Collect | Output::Concat { .. } => None,
             Output::Reduce(monoid) | Output::Histogram { monoid, .. } => Some(monoid),
         }
     }
 
     pub fn monoid_mut(&mut self) -> Option<&mut Monoid> {
         match self {
-            Output::Collect => None,
+            Output::Collect | Output::Concat { .. } => None,
             Output::Reduce(monoid) | Output::Histogram { monoid, .. } => Some(monoid),
         }
+    }
+
+    pub(crate) fn is_ordered(&self) -> bool {
+        self.monoid().is_some_and(|monoid| monoid.is_ordered)
     }
 
     pub fn is_histogram(&self) -> bool {

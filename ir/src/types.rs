@@ -12,6 +12,12 @@ pub enum Scalar {
     F64,
     /// A non-negative number with the range of a logarithm. The `prob` pass removes it.
     Prob,
+    F32,
+    /// Only an array's elements have this type. They are read and written as `Int`s, which must fit.
+    Narrow {
+        bits: u8,
+        is_signed: bool,
+    },
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -55,6 +61,7 @@ impl Type {
     pub const INT: Type = Type::Scalar(Scalar::Int);
     pub const U64: Type = Type::Scalar(Scalar::U64);
     pub const F64: Type = Type::Scalar(Scalar::F64);
+    pub const F32: Type = Type::Scalar(Scalar::F32);
     pub const PROB: Type = Type::Scalar(Scalar::Prob);
 
     pub fn unit() -> Type {
@@ -84,6 +91,12 @@ impl Type {
 
     pub fn element(&self) -> Option<&Type> {
         if let Type::Array(element) = self { Some(element) } else { None }
+    }
+
+    /// What an element of this array is read and written as.
+    pub fn loaded(&self) -> Option<&Type> {
+        self.element()
+            .map(|ty| if let Type::Scalar(Scalar::Narrow { .. }) = ty { &Type::INT } else { ty })
     }
 
     pub fn signature(&self) -> Option<&Signature> {

@@ -108,7 +108,13 @@ impl Verifier<'_> {
                     .then_some(())
                     .ok_or_else(|| "a switch's keys and branches differ".to_owned());
             }
-            Op::For(each) => self.for_loop(each)?,
+            Op::For(each) => {
+                // A loop may collect `Int`s into narrow elements.
+                let widened = |ty: &Type| ty.loaded().cloned().map_or(ty.clone(), Type::array);
+                let [declared, given] = [declared, self.for_loop(each)?]
+                    .map(|types| Vec::from_iter(types.iter().map(widened)));
+                return same("the results", &declared, &given);
+            }
             Op::While(repeat) => {
                 let state = self.operands(&repeat.state)?;
                 let wanted = [&[Type::BOOL], state.as_slice()].concat();
@@ -134,6 +140,9 @@ impl Verifier<'_> {
             if let Output::Histogram { bins, .. } = output {
                 same("the bin counts", &self.operands(&[*bins])?, &[Type::INT])?;
                 wanted.push(Type::INT);
+            }
+            if let Output::Concat { width } = output {
+                same("the widths", &self.operands(&[*width])?, &[Type::INT])?;
             }
             let Some(monoid) = output.monoid() else {
                 wanted.push(values.get(wanted.len()).ok_or("nothing to collect")?.clone());

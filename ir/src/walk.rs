@@ -45,7 +45,7 @@ macro_rules! traversals {
                     visit(&$($mut)? each.count);
                     (&$($mut)? each.state).into_iter().for_each(&mut visit);
                     for output in &$($mut)? each.outputs {
-                        if let Output::Histogram { bins, .. } = output {
+                        if let Output::Histogram { bins, .. } | Output::Concat { width: bins } = output {
                             visit(bins);
                         }
                         if let Some(monoid) = output.$monoid() {
@@ -164,10 +164,10 @@ impl Block {
 }
 
 impl Program {
-    /// The entry and all that it can call, callees first unless they are recursive.
+    /// The entries and all that they can call, callees first unless they are recursive.
     pub fn reachable_functions(&self) -> Vec<FunctionId> {
         let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
-        self.entry.into_iter().for_each(|entry| self.add_reachable(entry, &mut seen, &mut found));
+        self.entries.iter().for_each(|&entry| self.add_reachable(entry, &mut seen, &mut found));
         found
     }
 

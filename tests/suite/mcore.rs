@@ -12,9 +12,11 @@ fn run(program: &str) -> Outcome {
     c
 }
 
-fn assert_utests_pass(folder: &str, flags: &[&str], cflags: &str) {
-    let (scratch, folder) = (Folder::new(), format!("{ROOT}/{folder}"));
-    let report = scratch.braidc(&["test", &folder]).args(flags).env("CFLAGS", cflags).outcome();
+const LIBRARY: &str = "stdlib/mcore/{*.mc,ext,ipopt,sundials}";
+
+fn assert_utests_pass(files: &str, flags: &[&str], cflags: &str) {
+    let script = format!("cd '{ROOT}'; CFLAGS='{cflags}' $BRAIDC test {files} {}", flags.join(" "));
+    let report = Folder::new().shell(&script);
     assert_eq!(report.status, Some(0), "{}{}", report.stdout, report.stderr);
     assert!(
         !report.stdout.contains("pruned") && !report.stdout.contains("utests: 0"),
@@ -24,12 +26,12 @@ fn assert_utests_pass(folder: &str, flags: &[&str], cflags: &str) {
 
 #[test]
 fn the_library_passes_its_utests_in_c_under_sanitizers() {
-    assert_utests_pass("stdlib/mcore", &[], SANITIZERS);
+    assert_utests_pass(LIBRARY, &[], SANITIZERS);
 }
 
 #[test]
 fn the_library_passes_its_utests_in_ocaml() {
-    assert_utests_pass("stdlib/mcore", OCAML, "");
+    assert_utests_pass(LIBRARY, OCAML, "");
 }
 
 #[test]

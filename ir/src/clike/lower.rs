@@ -54,7 +54,8 @@ pub fn lower(program: Program) -> (Program, Unit) {
     };
     let functions = functions.into_iter().map(|function| lowering.function(function)).collect();
     let statics = lifted.statics.iter().map(|object| lowering.numbered(object)).collect();
-    let unit = Unit { functions, statics, tables: lowering.tables.into_iter().collect() };
+    let entries = lowering.program.entries.iter().map(|&entry| lowering.number(entry)).collect();
+    let unit = Unit { functions, entries, statics, tables: lowering.tables.into_iter().collect() };
     (builder.program, unit)
 }
 
@@ -310,6 +311,7 @@ impl Lowering<'_> {
                     .map(|(at, &element)| self.store(results[0].into(), Atom::Int(at), element));
                 return out.extend(stores);
             }
+            (Prim::Blank, _) => call(Callee::Prim(Prim::Memory(Memory::Allocate), operand), args),
             _ if is_expression(prim) || prim.effect(self.program, args) <= Effect::Guarded => {
                 let expr = Expr::Prim { prim, operand, args: self.exprs(args) };
                 if self.deferred.contains(&results[0]) {

@@ -18,8 +18,9 @@ use crate::{Atom, FailureId, Prim, TextId, Type, Var, VarSet};
 pub use lower::lower;
 
 pub struct Unit {
-    /// A function's number is its place here. The entry is last.
+    /// A function's number is its place here.
     pub functions: Vec<Function>,
+    pub entries: Vec<usize>,
     /// The arrays of scalar constants.
     pub tables: Vec<(Type, Vec<Atom>)>,
     /// The objects that exist before the program starts, each after those that it refers to.

@@ -159,6 +159,7 @@ impl Ownership {
             Prim::Array
             | Prim::SetGlobal(_)
             | Prim::Object(Object::Make(_) | Object::Closure(_) | Object::Claim) => true,
+            Prim::With | Prim::Paste => at == 0,
             Prim::Object(Object::Apply | Object::Replace(_)) => at > 0,
             Prim::Memory(Memory::Store | Memory::Replace | Memory::Update) => at == 2,
             _ => false,
@@ -203,8 +204,9 @@ impl Survey<'_> {
             let params = &self.program.functions[function].body.params;
             self.found.params.insert(function, params.clone());
             let words =
-                params.iter().copied().filter(|&param| self.program.vars[param].ty == Type::Any);
+                params.iter().copied().filter(|&param| self.program.vars[param].ty.is_managed());
             match closure {
+                None if self.program.entries.contains(&function) => {}
                 None => self.inflows.extend(words.map(|param| (param, vec![]))),
                 Some(closure) if closure.is_boxed => self.found.owned.extend(words),
                 Some(_) => {}
@@ -330,7 +332,8 @@ impl Survey<'_> {
             inflows.push(arg);
             // Nothing can be released after a jump.
             if restarts || self.jumps.is_onward(stmt) {
-                let may_be_kept = restarts && self.may_keep;
+                let may_be_kept =
+                    restarts && self.may_keep && self.program.vars[arg].ty == Type::Any;
                 self.joins.push(Join {
                     target: *param,
                     values: vec![arg],

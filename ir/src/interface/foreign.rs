@@ -33,7 +33,8 @@ pub fn function(entry: Entry, name: &str) -> Builder {
         });
         [&drawn[..1], &outside].concat()
     });
-    builder.entry = Some(builder.add_function("entry", function));
+    let entry = builder.add_function("entry", function);
+    builder.entries.push(entry);
     builder
 }
 

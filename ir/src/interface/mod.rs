@@ -11,7 +11,7 @@ use std::rc::Rc;
 use crate::{Atom, Block, Build, Builder, Op, Prim, Runtime, Type};
 pub use foreign::function;
 pub use printing::PrintStyle;
-pub use values::Primitive;
+pub use values::{Primitive, ValueEntry, ValueType};
 
 /// A type as the outside world sees it.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -44,8 +44,10 @@ pub struct Parameter {
     pub shape: Shape,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Kind {
+    /// The front end has made the program's entries itself, one for each of these that can be run.
+    Entries(Vec<ValueEntry>),
     /// It reads its own command line and writes its own output. It gives no result.
     Command,
     Value,
@@ -144,8 +146,11 @@ fn draw(builder: &mut Builder, sampler: Atom, seed: Atom, number: Atom) -> Vec<A
 /// Adds `main`, which takes the arguments from the runtime and prints the result or the draws.
 pub fn executable(entry: Entry, style: PrintStyle) -> Builder {
     let Entry { mut builder, body, interface } = entry;
-    if interface.kind == Kind::Command {
-        builder.entry = Some(builder.add_function("main", body));
+    if let Kind::Entries(_) = interface.kind {
+        return builder;
+    } else if interface.kind == Kind::Command {
+        let entry = builder.add_function("main", body);
+        builder.entries.push(entry);
         return builder;
     }
     let print = printing::line_printer(&mut builder, &interface, style);
@@ -162,6 +167,7 @@ pub fn executable(entry: Entry, style: PrintStyle) -> Builder {
         });
         builder.emit(Op::Stream(Box::new(one_draw)), vec![])
     });
-    builder.entry = Some(builder.add_function("main", main));
+    let entry = builder.add_function("main", main);
+    builder.entries.push(entry);
     builder
 }

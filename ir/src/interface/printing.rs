@@ -23,7 +23,7 @@ pub(super) fn line_printer(
         text(builder, "\n")
     };
     let body = match interface.kind {
-        Kind::Command | Kind::Value => {
+        Kind::Entries(_) | Kind::Command | Kind::Value => {
             builder.block(&[interface.result.ty()], |builder, args| line(builder, args[0]))
         }
         Kind::Sampler { weighted } => {

@@ -17,7 +17,9 @@ fn is_number(atom: Atom, value: u8) -> bool {
     match atom {
         Atom::Int(constant) => constant == i64::from(value),
         Atom::U64(constant) => constant == u64::from(value),
-        Atom::F64(constant) | Atom::Prob(constant) => constant.get() == f64::from(value),
+        Atom::F64(constant) | Atom::F32(constant) | Atom::Prob(constant) => {
+            constant.get() == f64::from(value)
+        }
         Atom::Var(_) | Atom::Bool(_) => false,
     }
 }
@@ -101,6 +103,12 @@ pub(super) fn rewrite(
             (Prim::Length, (Prim::Array, elements)) => value(Int(elements.len() as i64)),
             (Prim::Length, (Prim::Object(Object::Text(text)), _)) => {
                 value(Int(program.texts[text].chars().count() as i64))
+            }
+            (Prim::Convert(Scalar::Int), (Prim::Convert(Scalar::U64), &[a])) => value(a),
+            (Prim::Convert(Scalar::F32), (Prim::Convert(Scalar::F64), &[a]))
+                if is(a, Type::F32) =>
+            {
+                value(a)
             }
             (Prim::Length, (Prim::Slice, &[_, _, length])) => value(length),
             (Prim::Prob(ProbOp::Log), (Prim::Prob(ProbOp::Exp), &[a])) => value(a),

@@ -64,6 +64,7 @@ impl Writer<'_> {
         for output in stmt.as_for().into_iter().flat_map(|each| &each.outputs) {
             self.tokens.push(Token::Keyword(match output {
                 Output::Collect => "collect",
+                Output::Concat { .. } => "concat",
                 Output::Reduce(_) => "reduce",
                 Output::Histogram { .. } => "histogram",
             }));

@@ -126,7 +126,7 @@ impl Flattener<'_> {
         let mut outputs = Vec::new();
         for mut output in each.outputs {
             let own: Vec<Atom> = values.by_ref().take(output.value_count()).collect();
-            if let Output::Histogram { bins, .. } = &mut output {
+            if let Output::Histogram { bins, .. } | Output::Concat { width: bins } = &mut output {
                 *bins = self.parts(&[*bins])[0];
             }
             if let Some(monoid) = output.monoid_mut() {
@@ -136,7 +136,7 @@ impl Flattener<'_> {
                 outputs.push(output);
             } else {
                 let parts = self.element(own[0]);
-                outputs.extend(parts.iter().map(|_| Output::Collect));
+                outputs.extend(parts.iter().map(|_| output.clone()));
                 body.results.extend(parts);
             }
         }

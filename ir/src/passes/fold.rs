@@ -64,6 +64,21 @@ pub(crate) fn constant(prim: Prim, args: &[Atom], width: IntWidth) -> Option<Ato
     use Atom::{Bool, F64, Int, Prob, U64};
     let fitting = |value: i128| width.holds(value).then_some(Int(value as i64));
     Some(match (prim, args) {
+        // Rounding twice is harmless for these.
+        (Prim::Convert(Scalar::F64), &[Atom::F32(a)]) => F64(a),
+        (Prim::Convert(Scalar::F32), &[F64(a)]) => Atom::f32(a.get() as f32),
+        (Prim::Convert(Scalar::F32), &[Int(a)]) => Atom::f32(a as f32),
+        (_, [Atom::F32(_), ..]) if !matches!(prim, Prim::Routine(_) | Prim::Array) => {
+            let widened = |&arg: &Atom| if let Atom::F32(a) = arg { Some(F64(a)) } else { None };
+            match constant(prim, &args.iter().map(widened).collect::<Option<Vec<_>>>()?, width)? {
+                F64(result) => Atom::f32(result.get() as f32),
+                truth => truth,
+            }
+        }
+        (Prim::And, &[Int(a), Int(b)]) => Int(a & b),
+        (Prim::Or, &[Int(a), Int(b)]) => Int(a | b),
+        (Prim::Xor, &[Int(a), Int(b)]) => Int(a ^ b),
+        (Prim::ShiftRight, &[Int(a), Int(by)]) => Int(a >> by),
         (Prim::Arith(op) | Prim::Checked(op, _), &[Int(a), Int(b)]) => {
             fitting(op.exact(a.into(), b.into()))?
         }

@@ -13,6 +13,7 @@ use crate::walk::{Substitution, VarSet};
 use crate::{Atom, Block, Build, Builder, Effect, For, Op, Output, Prim, Stmt, Var, cost};
 
 const CHEAP_ELEMENT: usize = 4;
+const COSTLIEST_SERIALISED: usize = 24;
 /// How far back to look for a loop to merge with, in statements, and how large to let one grow.
 const WINDOW: usize = 64;
 const LARGEST_MERGED: usize = 400;
@@ -25,7 +26,16 @@ pub(super) fn run(builder: &mut Builder, mut body: Block) -> Block {
         }
     });
     let only_indexed = other_uses.into_iter().filter(|(_, count)| *count == 0).map(|(var, _)| var);
+    let mut changed = VarSet::default();
+    body.for_stmts(&mut |stmt| {
+        if stmt.op.changes_array() {
+            stmt.op.for_operands(|atom| {
+                changed.extend(atom.var().filter(|&var| builder.vars[var].ty.is_managed()))
+            });
+        }
+    });
     let mut inliner = Inliner {
+        changed,
         builder,
         only_indexed: only_indexed.collect(),
         producers: FxHashMap::default(),
@@ -40,6 +50,8 @@ pub(super) fn run(builder: &mut Builder, mut body: Block) -> Block {
 struct Inliner<'a> {
     builder: &'a mut Builder,
     only_indexed: VarSet,
+    /// The arrays that may be changed in place. Reading one later would force a copy.
+    changed: VarSet,
     /// For each cheap array, a block from an index to the element.
     producers: FxHashMap<Var, Rc<Block>>,
     replaced: Substitution,
@@ -70,6 +82,7 @@ impl Inliner<'_> {
         }
         if let Some(each) = stmt.as_for().filter(|each| each.is_parallel())
             && each.body.size() <= WINDOW
+            && !stmt.op.uses_any(&self.changed)
             && self.builder.block_effect(&each.body) <= Effect::Guarded
         {
             for (output, values, results) in each.channels(&stmt.results) {
@@ -83,6 +96,13 @@ impl Inliner<'_> {
             }
         }
         self.push(stmt);
+    }
+}
+
+impl Op {
+    fn changes_array(&self) -> bool {
+        let is_update = |op: &Op| matches!(op, Op::Prim(Prim::With | Prim::Paste, _));
+        is_update(self) || self.blocks().any(|block| block.any_stmt(&|stmt| is_update(&stmt.op)))
     }
 }
 
@@ -117,7 +137,7 @@ fn merge_plan(builder: &Builder, earlier: &[Stmt], second: &Stmt) -> Option<Vec<
     let (a, b) = (first.as_for()?, second.as_for()?);
     let has_histogram = |each: &For| each.outputs.iter().any(Output::is_histogram);
     if a.count != b.count
-        || !(a.is_parallel() && b.is_parallel())
+        || between.iter().any(|stmt| stmt.op.changes_array())
         || has_histogram(a) != has_histogram(b)
         || first.op.size() + second.op.size() > LARGEST_MERGED
         || earlier.iter().chain([second]).any(|stmt| builder.effect(&stmt.op) == Effect::Effectful)
@@ -141,7 +161,17 @@ fn merge_plan(builder: &Builder, earlier: &[Stmt], second: &Stmt) -> Option<Vec<
         forwardable += usize::from(forwarded(stmt, b.index(), &elements).is_some())
     });
     // A flat loop would lose its own lanes inside a nest, which only shared elements make up for.
-    let worthwhile = uses > 0 || has_loop(&a.body) == has_loop(&b.body);
+    // Likewise beside a loop that must run in order.
+    let is_in_order =
+        |each: &For| !each.is_parallel() || each.outputs.iter().any(Output::is_ordered);
+    let loses_little =
+        |each: &For| is_in_order(each) || cost::of_block(&each.body) <= COSTLIEST_SERIALISED;
+    let worthwhile = match is_in_order(a) || is_in_order(b) {
+        false => uses > 0 || has_loop(&a.body) == has_loop(&b.body),
+        true => {
+            uses > 0 && (loses_little(a) && loses_little(b) || a.is_parallel() && b.is_parallel())
+        }
+    };
     (uses == forwardable && worthwhile).then_some(follows)
 }
 
@@ -171,7 +201,13 @@ fn merge(mut first: Stmt, mut second: Stmt) -> Stmt {
     remove_forwarded(&mut b.body, index, &elements, &mut replaced);
     b.body.substitute(&replaced);
     a.body.stmts.append(&mut b.body.stmts);
-    a.add_channels(&mut first.results, b.take_channels(&mut second.results));
+    let channels =
+        [a.take_channels(&mut first.results), b.take_channels(&mut second.results)].concat();
+    a.state.append(&mut b.state);
+    a.body.params.extend(&b.body.params[1..]);
+    a.body.results.append(&mut b.body.results);
+    first.results.append(&mut second.results);
+    a.add_channels(&mut first.results, channels);
     first
 }
 

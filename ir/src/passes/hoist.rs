@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::tabulate;
 use crate::walk::{Substitution, VarSet};
 use crate::{
-    Atom, Block, Build, Builder, Effect, Memory, Object, Op, Prim, Stmt, Var, While, atoms,
+    Atom, Block, Build, Builder, Effect, Memory, Object, Op, Output, Prim, Stmt, Var, While, atoms,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,8 +78,9 @@ impl Hoister<'_> {
         } else if let Some((Prim::Array, elements)) = stmt.as_prim() {
             note(stmt.results[0], Atom::Int(elements.len() as i64));
         } else if let Some(each) = stmt.as_for() {
-            let collected =
-                each.channels(&stmt.results).filter(|(output, ..)| output.monoid().is_none());
+            let collected = each
+                .channels(&stmt.results)
+                .filter(|(output, ..)| matches!(output, Output::Collect));
             collected.for_each(|(.., results)| note(results[0], each.count));
         }
     }

@@ -3,6 +3,7 @@
 mod algebra;
 mod base_cases;
 mod bounds;
+mod commuting;
 mod dead_code;
 mod fingerprint;
 mod flatten;
@@ -135,7 +136,7 @@ fn spread_program(builder: &mut Builder, options: &Options) {
 
 fn schedule_program(builder: &mut Builder, options: &Options) {
     rewrite_functions(builder, is_unfinished, |builder, id, body| {
-        let threads = options.threads && Some(id) == builder.entry;
+        let threads = options.threads && builder.entries.contains(&id);
         schedule::run(builder, body, &Options { threads, ..*options })
     });
 }

@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 use super::algebra::Definitions;
 use super::scoped::ScopedMap;
 use crate::walk::Substitution;
-use crate::{Arith, Atom, Block, For, IntWidth, Op, Output, Prim, Program, Stmt, Type, Var};
+use crate::{
+    Arith, Atom, Block, For, IntWidth, Op, Output, Prim, Program, Scalar, Stmt, Type, Var,
+};
 
 /// No array that fits in memory is longer.
 const LONGEST_ARRAY: i128 = 1 << 48;
@@ -200,8 +202,9 @@ impl Ranges<'_> {
     }
 
     fn prim(&mut self, result: Var, prim: &mut Prim, args: &[Atom]) {
-        let is_other_number =
-            |&arg: &Atom| matches!(self.program.type_of(arg), Type::F64 | Type::PROB | Type::U64);
+        let is_other_number = |&arg: &Atom| {
+            matches!(self.program.type_of(arg), Type::F64 | Type::F32 | Type::PROB | Type::U64)
+        };
         if args.iter().any(is_other_number) {
             return;
         }
@@ -214,7 +217,8 @@ impl Ranges<'_> {
                 if self.fits(exact) && own.holds(exact.low) && own.holds(exact.high) {
                     *prim = Prim::Arith(op);
                 } else if let Prim::Wrapping(..) = prim {
-                    return;
+                    return self
+                        .narrow(result.into(), Range::new(own.min().into(), own.max().into()));
                 }
                 exact
             }
@@ -224,6 +228,25 @@ impl Ranges<'_> {
             }
             Prim::Max => {
                 Range::new(range(0).low.max(range(1).low), range(0).high.max(range(1).high))
+            }
+            Prim::And | Prim::Or | Prim::Xor if self.program.type_of(args[0]) == Type::INT => {
+                let (a, b) = (range(0), range(1));
+                match *prim {
+                    Prim::And if b.low >= 0 => Range::new(0, b.high),
+                    _ if a.low.min(b.low) >= 0 => Range::new(
+                        0,
+                        (a.high.max(b.high) as u128 + 1).next_power_of_two() as i128 - 1,
+                    ),
+                    _ => return,
+                }
+            }
+            Prim::ShiftRight => range(0).join(Range::new(0, 0)),
+            Prim::Index
+                if let Some(&Type::Scalar(Scalar::Narrow { bits, is_signed })) =
+                    self.program.type_of(args[0]).element() =>
+            {
+                let low = if is_signed { -1 << (bits - 1) } else { 0 };
+                Range::new(low, low + (1 << bits) - 1)
             }
             Prim::Select => range(1).join(range(2)),
             Prim::Length => Range::new(0, LONGEST_ARRAY),
@@ -238,7 +261,13 @@ impl Ranges<'_> {
                 );
                 return;
             }
-            Prim::Less | Prim::LessEqual | Prim::InBounds | Prim::Not | Prim::And | Prim::Or => {
+            Prim::Equal
+            | Prim::Less
+            | Prim::LessEqual
+            | Prim::InBounds
+            | Prim::Not
+            | Prim::And
+            | Prim::Or => {
                 return self.comparison(result, *prim, args);
             }
             _ => return,
@@ -250,6 +279,7 @@ impl Ranges<'_> {
         self.comparisons.insert(result, (prim, args.to_vec()));
         let &[a, b] = args else { return };
         let truth = match prim {
+            Prim::Equal if self.ordered(a, b, 1) || self.ordered(b, a, 1) => false,
             Prim::Less if self.ordered(a, b, 1) => true,
             Prim::Less if self.ordered(b, a, 0) => false,
             Prim::LessEqual if self.ordered(a, b, 0) => true,

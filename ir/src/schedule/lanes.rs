@@ -193,7 +193,8 @@ impl Lanes<'_> {
     }
 
     fn runs_by_lane(prim: Prim, is_int: bool) -> bool {
-        matches!(prim, Prim::Call(_) | Prim::Apply | Prim::BitLength) || prim == Prim::Div && is_int
+        matches!(prim, Prim::Call(_) | Prim::Apply | Prim::BitLength | Prim::Routine(_))
+            || prim == Prim::Div && is_int
     }
 
     fn primitive(&mut self, prim: Prim, args: &[Atom], results: &[Var]) -> Vec<Atom> {
@@ -238,7 +239,7 @@ impl Lanes<'_> {
                     &operands.into_iter().chain(self.mask).collect::<Vec<_>>(),
                 )
             }
-            Prim::ShiftLeft | Prim::ShiftRight => {
+            Prim::ShiftLeft | Prim::ShiftRight if variation(1) == Variation::Uniform => {
                 let bits = self.vector(args[0]);
                 self.prims(prim, &[bits, scalars[1]])
             }

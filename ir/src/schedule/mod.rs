@@ -4,6 +4,7 @@
 //! A nest is spread and vectorised at its outermost loop that allows it. Where that loop may turn
 //! out to be short, a second version does the same for the loops inside it.
 
+mod destinations;
 mod lanes;
 mod serial;
 mod simd;
@@ -47,7 +48,8 @@ fn schedule_block(builder: &mut Builder, mut block: Block, plan: Plan) -> Block 
     (block.stmts, ()) = builder.capture(|builder| {
         for mut stmt in stmts {
             match stmt.op {
-                Op::For(each) => {
+                Op::For(mut each) => {
+                    destinations::pass(builder, &mut each, &mut stmt.results);
                     let values = for_loop(builder, *each, plan);
                     for (var, value) in stmt.results.into_iter().zip(values) {
                         builder.inherit_name(var, value);
@@ -74,8 +76,17 @@ fn has_parallel_loop(block: &Block) -> bool {
     block.any_stmt(&|stmt| stmt.as_for().is_some_and(For::is_parallel))
 }
 
+/// Before scheduling, only `destinations` stores scalars, and each has a place of its own.
+fn interferes(builder: &Builder, stmt: &Stmt) -> bool {
+    match stmt.as_prim() {
+        Some((Prim::Memory(Memory::Store), args)) => builder.type_of(args[2]).scalar().is_none(),
+        Some((prim, args)) => prim.effect(builder, args) == Effect::Effectful,
+        None => matches!(stmt.op, Op::Stream(_)),
+    }
+}
+
 fn for_loop(builder: &mut Builder, each: For, plan: Plan) -> Vec<Atom> {
-    let independent = each.is_parallel() && builder.block_effect(&each.body) < Effect::Effectful;
+    let independent = each.is_parallel() && !each.body.any_stmt(&|stmt| interferes(builder, stmt));
     if !independent {
         return storing_elements(builder, each, |builder, each| one_by_one(builder, each, plan));
     }

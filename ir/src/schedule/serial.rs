@@ -28,7 +28,11 @@ pub(super) fn run(builder: &mut Builder, each: For, may_unroll: bool) -> Vec<Ato
     let waits = each.outputs.iter().any(Output::is_histogram)
         || builder.types_of(&monoid.neutral).contains(&Type::F64);
     let cost = cost::of_block(&each.body) + cost::of_block(&monoid.combine);
-    let unrolled = may_unroll && waits && each.is_parallel() && cost <= COSTLIEST_UNROLLED;
+    let unrolled = may_unroll
+        && waits
+        && !each.outputs.iter().any(Output::is_ordered)
+        && each.is_parallel()
+        && cost <= COSTLIEST_UNROLLED;
     let tables: Vec<Option<Table>> = each
         .outputs
         .iter()

@@ -3,7 +3,7 @@
 use super::lanes::{self, Mask, simd};
 use super::variation::{Variation, Variations};
 use super::{Plan, has_parallel_loop, interleave, joint_monoid, schedule_block};
-use crate::{Atom, Block, Build, Builder, For, Op, Output, Prim, Simd, cost};
+use crate::{Atom, Block, Build, Builder, For, Op, Prim, Simd, cost};
 
 const FEWEST_ITERATIONS: i64 = 4;
 const LARGEST_BODY: usize = 3000;
@@ -22,7 +22,7 @@ pub(super) fn suits(builder: &mut Builder, each: &For) -> bool {
     let gives_scalars = builder.types_of(&each.body.results).iter().all(|ty| ty.scalar().is_some());
     if !gives_scalars
         || matches!(each.count, Atom::Int(..FEWEST_ITERATIONS))
-        || each.outputs.iter().any(Output::is_histogram)
+        || each.outputs.iter().any(|output| output.is_histogram() || output.is_ordered())
         || each.body.size() > LARGEST_BODY
     {
         return false;

@@ -45,7 +45,9 @@ pub(super) fn run(
     let combine_output = |output: Output| {
         let own: Vec<Atom> = partials.by_ref().take(output.result_count()).collect();
         match output {
-            Output::Collect => unreachable!("elements are stored as they are made"),
+            Output::Collect | Output::Concat { .. } => {
+                unreachable!("elements are stored as they are made")
+            }
             Output::Reduce(monoid) => combine(builder, monoid, blocks, &own, None),
             Output::Histogram { bins, monoid } => {
                 let body = builder.loop_body(&[], |builder, bin, _| {

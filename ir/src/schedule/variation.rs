@@ -138,7 +138,7 @@ impl Variations {
             _ => None,
         };
         let linear = match (prim, args) {
-            (Prim::Wrapping(_, width), _) if width != crate::IntWidth::FULL => return None,
+            (Prim::Wrapping(_, width), _) if width != crate::IntWidth::FULL => None,
             (Prim::Arith(op) | Prim::Wrapping(op, _), &[a, b]) => match op {
                 Arith::Add => stride(a).zip(stride(b)).map(|(a, b)| a.wrapping_add(b)),
                 Arith::Sub => stride(a).zip(stride(b)).map(|(a, b)| a.wrapping_sub(b)),

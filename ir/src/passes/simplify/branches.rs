@@ -7,6 +7,8 @@ use crate::passes::dead_code::retain_flagged;
 use crate::walk::{Substitution, VarSet};
 use crate::{Atom, Block, Build, Effect, If, Op, Prim, Stmt, Switch, Type, Var};
 
+const MOST_CHAINED: usize = 6;
+
 impl Simplifier<'_> {
     pub(super) fn branch(&mut self, mut results: Vec<Var>, mut branch: If) {
         let condition = branch.condition;
@@ -74,6 +76,27 @@ impl Simplifier<'_> {
                 switch.keys.iter().position(|&key| key == subject).unwrap_or(switch.keys.len());
             let values = self.inline(switch.branches.swap_remove(taken), &[]);
             return self.replace(&results, &values);
+        }
+        // SIMD lanes can take a chain of tests, and not a jump.
+        let gives_scalars = self.builder.types_of(&results).iter().all(|ty| ty.scalar().is_some());
+        if gives_scalars
+            && (1..=MOST_CHAINED).contains(&switch.keys.len())
+            && switch
+                .branches
+                .iter()
+                .all(|side| self.builder.block_effect(side) < Effect::Effectful)
+        {
+            let (key, then) = (switch.keys.remove(0), switch.branches.remove(0));
+            let condition =
+                self.simplified_prim(Prim::Equal, &[switch.subject, Atom::Int(key)], Type::BOOL);
+            let types = self.builder.types_of(&results);
+            let otherwise = match switch.keys.is_empty() {
+                true => switch.branches.remove(0),
+                false => self
+                    .builder
+                    .block(&[], |builder, _| builder.emit(Op::Switch(Box::new(switch)), types)),
+            };
+            return self.branch(results, If { condition, rare: false, then, otherwise });
         }
         for side in &mut switch.branches {
             *side = self.simplify_block(std::mem::take(side), None);

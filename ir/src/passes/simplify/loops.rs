@@ -1,10 +1,11 @@
 //! Simplifies `for` and `while`.
 
 use super::Simplifier;
+use crate::passes::commuting::commutes;
 use crate::passes::dead_code::retain_flagged;
 use crate::program::Channel;
 use crate::walk::Substitution;
-use crate::{Atom, Block, Build, For, Op, Output, Prim, Stmt, Var, While, atoms};
+use crate::{Atom, Block, Build, For, Op, Output, Prim, Program, Stmt, Var, While, atoms};
 
 /// A loop is unrolled if it is this short, and all its iterations have this many statements.
 const MOST_UNROLLED: i64 = 8;
@@ -21,18 +22,22 @@ impl Simplifier<'_> {
         each.body = self.simplify_block(each.body, None);
         for monoid in each.outputs.iter_mut().filter_map(Output::monoid_mut) {
             monoid.combine = self.simplify_block(std::mem::take(&mut monoid.combine), None);
+            monoid.is_ordered = monoid.is_ordered && !commutes(&monoid.combine);
         }
         if let Some(values) = self.unroll(&each, &results) {
             return self.replace(&results, &values);
         }
         let mut channels: Vec<Channel> = Vec::new();
         for channel in each.take_channels(&mut results) {
-            match (&channel.output, channels.iter().find(|known| same_channel(known, &channel))) {
+            match (
+                &channel.output,
+                channels.iter().find(|known| same_channel(self.builder, known, &channel)),
+            ) {
                 (Output::Reduce(monoid), _) if monoid.neutral == channel.values => {
                     self.replace(&channel.results, &channel.values);
                 }
                 (_, Some(known)) => self.replace(&channel.results, &atoms(&known.results)),
-                (Output::Reduce(_), None) => channels.push(channel),
+                (Output::Reduce(_) | Output::Concat { .. }, None) => channels.push(channel),
                 (Output::Collect, None) => {
                     self.lengths.insert(channel.results[0], each.count);
                     channels.push(channel);
@@ -82,7 +87,10 @@ impl Simplifier<'_> {
         let Atom::Int(count @ 0..=MOST_UNROLLED) = each.count else { return None };
         let size = count as usize * each.body.size();
         if (count > 1 && size > LARGEST_UNROLLED)
-            || each.outputs.iter().any(Output::is_histogram)
+            || each
+                .outputs
+                .iter()
+                .any(|output| matches!(output, Output::Histogram { .. } | Output::Concat { .. }))
             || !self.spend(size)
         {
             return None;
@@ -114,16 +122,19 @@ impl Simplifier<'_> {
     }
 }
 
-fn same_channel(a: &Channel, b: &Channel) -> bool {
+fn same_channel(program: &Program, a: &Channel, b: &Channel) -> bool {
     let same_monoid = || {
         let operator =
             |channel: &Channel| channel.output.monoid()?.operator().map(Prim::without_failure);
         operator(a).is_some() && operator(a) == operator(b)
     };
     a.values == b.values
+        && program.types_of(&a.results) == program.types_of(&b.results)
         && match (&a.output, &b.output) {
             (Output::Collect, Output::Collect) => true,
-            (Output::Reduce(_), Output::Reduce(_)) => same_monoid(),
+            (Output::Reduce(first), Output::Reduce(second)) => {
+                same_monoid() && first.neutral == second.neutral
+            }
             (Output::Histogram { bins, .. }, Output::Histogram { bins: others, .. }) => {
                 bins == others && same_monoid()
             }

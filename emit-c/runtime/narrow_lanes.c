@@ -1,0 +1,95 @@
+// As many floats as there are lanes, so a vector of them is half as wide.
+typedef float br_singles __attribute__((vector_size(4 * BR_LANES)));
+typedef int32_t br_half_mask __attribute__((vector_size(4 * BR_LANES)));
+
+#define br_widened_mask(mask) __builtin_convertvector((br_half_mask)(mask), br_mask)
+
+BR_INLINE br_singles br_splat_singles(float value) {
+  return (br_singles)BR_EACH(BR_SAME);
+}
+
+BR_INLINE br_singles br_blend_singles(br_half_mask mask, br_singles a, br_singles b) {
+  return (br_singles)((mask & (br_half_mask)a) | (~mask & (br_half_mask)b));
+}
+
+BR_INLINE br_singles br_select_singles(br_mask mask, br_singles a, br_singles b) {
+  return br_blend_singles(__builtin_convertvector(mask, br_half_mask), a, b);
+}
+
+BR_INLINE br_singles br_insert_singles(br_singles lanes, int64_t lane, float value) {
+  return br_select_singles(br_only_lane(lane), br_splat_singles(value), lanes);
+}
+
+BR_INLINE br_singles br_min_singles(br_singles a, br_singles b) {
+  return br_blend_singles((br_half_mask)(a < b), a, b);
+}
+
+BR_INLINE br_singles br_max_singles(br_singles a, br_singles b) {
+  return br_blend_singles((br_half_mask)(a > b), a, b);
+}
+
+BR_INLINE br_singles br_abs_singles(br_singles a) {
+  return (br_singles)((br_half_mask)a & INT32_MAX);
+}
+
+#define BR_SINGLE_ROOT(lane) __builtin_sqrtf(x[lane])
+BR_INLINE br_singles br_sqrt_singles(br_singles x) {
+#if BR_LANES == 8 && !defined(__clang__)
+  return __builtin_ia32_sqrtps256(x);
+#elif BR_LANES == 4 && !defined(__clang__)
+  return __builtin_ia32_sqrtps(x);
+#else
+  return (br_singles)BR_EACH(BR_SINGLE_ROOT);
+#endif
+}
+
+#define br_to_single_ints(a) __builtin_convertvector((br_mask)(a), br_singles)
+
+#define br_to_single_reals(a) __builtin_convertvector(a, br_singles)
+
+#define br_to_real_singles(a) __builtin_convertvector(a, br_reals)
+
+// Defines the moves between lanes of the type `wide` and memory of the type `element`. Only the end
+// of an array, or a condition, leaves some lanes out.
+#define BR_NARROW_MEMORY(element, wide, load, masked_load, gather, store, masked_store)            \
+  typedef element load##_memory __attribute__((vector_size(sizeof(element) * BR_LANES)));          \
+  BR_INLINE wide load(const element *data, int64_t first) {                                        \
+    load##_memory lanes;                                                                           \
+    __builtin_memcpy(&lanes, data + first, sizeof lanes);                                          \
+    return __builtin_convertvector(lanes, wide);                                                   \
+  }                                                                                                \
+  BR_INLINE wide masked_load(const element *data, int64_t first, br_mask mask) {                   \
+    element lanes[BR_LANES] = {0};                                                                 \
+    int bits = br_lane_bits(mask);                                                                 \
+    if (bits == (1 << BR_LANES) - 1) return load(data, first);                                     \
+    for (; bits; bits &= bits - 1)                                                                 \
+      lanes[__builtin_ctz(bits)] = data[first + __builtin_ctz(bits)];                              \
+    return load(lanes, 0);                                                                         \
+  }                                                                                                \
+  BR_INLINE wide gather(const element *data, br_ints indices) {                                    \
+    return __builtin_convertvector((load##_memory)BR_EACH(BR_ELEMENT), wide);                      \
+  }                                                                                                \
+  BR_INLINE void store(element *data, int64_t first, wide lanes) {                                 \
+    load##_memory narrow = __builtin_convertvector(lanes, load##_memory);                          \
+    __builtin_memcpy(data + first, &narrow, sizeof narrow);                                        \
+  }                                                                                                \
+  BR_INLINE void masked_store(element *data, int64_t first, wide lanes, br_mask mask) {            \
+    int bits = br_lane_bits(mask);                                                                 \
+    if (bits == (1 << BR_LANES) - 1) return store(data, first, lanes);                             \
+    for (; bits; bits &= bits - 1)                                                                 \
+      data[first + __builtin_ctz(bits)] = (element)lanes[__builtin_ctz(bits)];                     \
+  }
+
+BR_NARROW_MEMORY(float, br_singles, br_load_singles, br_masked_load_singles, br_gather_singles, br_store_singles, br_masked_store_singles)
+
+BR_NARROW_MEMORY(int8_t, br_ints, br_load_i8s, br_masked_load_i8s, br_gather_i8s, br_store_i8s, br_masked_store_i8s)
+
+BR_NARROW_MEMORY(int16_t, br_ints, br_load_i16s, br_masked_load_i16s, br_gather_i16s, br_store_i16s, br_masked_store_i16s)
+
+BR_NARROW_MEMORY(int32_t, br_ints, br_load_i32s, br_masked_load_i32s, br_gather_i32s, br_store_i32s, br_masked_store_i32s)
+
+BR_NARROW_MEMORY(uint8_t, br_ints, br_load_u8s, br_masked_load_u8s, br_gather_u8s, br_store_u8s, br_masked_store_u8s)
+
+BR_NARROW_MEMORY(uint16_t, br_ints, br_load_u16s, br_masked_load_u16s, br_gather_u16s, br_store_u16s, br_masked_store_u16s)
+
+BR_NARROW_MEMORY(uint32_t, br_ints, br_load_u32s, br_masked_load_u32s, br_gather_u32s, br_store_u32s, br_masked_store_u32s)
