@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 /// Each uses only those before it. The flag says whether it has anything to precompile.
-const FILES: [(&str, bool); 20] = [
+const FILES: [(&str, bool); 25] = [
     ("base", true),
     ("scalars", true),
     ("memory", true),
@@ -27,6 +27,11 @@ const FILES: [(&str, bool); 20] = [
     ("system", true),
     ("command", true),
     ("spread", false),
+    ("values", true),
+    ("value_input", true),
+    ("value_reading", true),
+    ("value_writing", true),
+    ("entries", true),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -21,9 +21,9 @@ __attribute__((noreturn)) static void br_stop(int status) {
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
-static void br_flush(void) {
-  for (size_t done = 0; done < br_pending.used;) {
-    ssize_t written = write(STDOUT_FILENO, br_pending.text + done, br_pending.used - done);
+static void br_send(const char *bytes, size_t count) {
+  for (size_t done = 0; done < count;) {
+    ssize_t written = write(STDOUT_FILENO, bytes + done, count - done);
     if (written >= 0) {
       done += written;
     } else if (errno == EPIPE) {
@@ -35,6 +35,10 @@ static void br_flush(void) {
       br_stop(1);
     }
   }
+}
+
+static void br_flush(void) {
+  br_send(br_pending.text, br_pending.used);
   br_rejections += br_pending.rejections;
   br_pending.used = br_pending.rejections = 0;
 }
