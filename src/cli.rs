@@ -60,7 +60,7 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
-    /// Run the utests of MCore files, or of all those in a folder
+    /// Run MCore's utests and Futhark's test blocks, in files or in folders
     Test {
         #[arg(required = true)]
         paths: Vec<PathBuf>,
@@ -80,6 +80,8 @@ pub enum Command {
         #[arg(long, value_name = "COMMAND")]
         cc: Option<PathBuf>,
     },
+    /// Futhark's own command line, also chosen by a link named futhark
+    Futhark(crate::futhark::Futhark),
     /// Hakaru's own command line, also chosen by a link named hkc
     Hkc(crate::hkc::Hkc),
     /// Miking's own command line, also chosen by a link named mi

@@ -29,8 +29,9 @@ pub fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Check { files, options } => Ok(check(&files, &options)),
         Command::Doctor { cc } => doctor::run(cc),
-        Command::Test { paths, options } => testing::run(&paths, options),
+        Command::Test { paths, options } => testing::run(&paths, &options, &Default::default()),
         Command::Externals { file, options } => externals::list(file.as_deref(), &options),
+        Command::Futhark(futhark) => futhark.run(),
         Command::Hkc(hkc) => hkc.run(),
         Command::Mi(mi) => mi.run(),
     }

@@ -8,11 +8,14 @@ mod doctor;
 mod error;
 mod externals;
 mod files;
+mod futhark;
+mod futhark_tests;
 mod hkc;
 mod host;
 mod mi;
 mod testing;
 mod toolchain;
+mod utests;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -29,6 +32,7 @@ fn main() -> ExitCode {
     let compiler = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| {
         let program = std::env::args_os().next().unwrap_or_default();
         let outcome = match Path::new(&program).file_stem().and_then(|name| name.to_str()) {
+            Some("futhark") => futhark::Futhark::parse().run(),
             Some("hkc") => hkc::Hkc::parse().run(),
             Some("mi") => mi::Mi::parse().run(),
             _ => commands::run(cli::Cli::parse().command),

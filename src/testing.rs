@@ -1,30 +1,57 @@
-//! `braidc test`: builds and runs the utests of many files at once.
+//! `braidc test`: finds the files that have tests, runs them all at once and reports.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::cli::Options;
-use crate::compile::{Purpose, Source};
 use crate::error::{Error, Result};
-use crate::{cache, externals, files};
+use crate::futhark_tests::{self, Selection};
+use crate::{files, utests};
 
-/// A test program writes how many of its utests passed and failed to the file of this name.
-const COUNTS_VARIABLE: &str = "BRAIDC_UTEST_COUNTS";
+/// What testing one file has shown.
+#[derive(Default)]
+pub struct Findings {
+    pub counts: Counts,
+    pub is_faulty: bool,
+    notes: String,
+}
+
+impl Findings {
+    /// Adds lines to those shown under the file's name.
+    pub fn note(&mut self, text: &str) {
+        self.notes.extend(text.lines().flat_map(|line| ["    ", line, "\n"]));
+    }
+}
 
 #[derive(Default, Clone, Copy)]
-struct Counts {
-    passed: usize,
-    failed: usize,
-    pruned: usize,
+pub struct Counts {
+    pub passed: usize,
+    pub failed: usize,
+    pub pruned: usize,
+    pub skipped: usize,
+}
+
+impl std::ops::Add for Counts {
+    type Output = Counts;
+
+    fn add(self, other: Counts) -> Counts {
+        Counts {
+            passed: self.passed + other.passed,
+            failed: self.failed + other.failed,
+            pruned: self.pruned + other.pruned,
+            skipped: self.skipped + other.skipped,
+        }
+    }
 }
 
 impl std::fmt::Display for Counts {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "{} passed", self.passed)?;
-        let others = [(self.failed, "failed"), (self.pruned, "pruned")];
+        let others = [(self.failed, "failed"), (self.pruned, "pruned"), (self.skipped, "skipped")];
         others
             .into_iter()
             .filter(|(count, _)| *count > 0)
@@ -32,30 +59,38 @@ impl std::fmt::Display for Counts {
     }
 }
 
-pub fn run(paths: &[PathBuf], mut options: Options) -> Result<ExitCode> {
-    options.utests.test = true;
+pub fn run(paths: &[PathBuf], options: &Options, selection: &Selection) -> Result<ExitCode> {
     let files = paths.iter().map(|path| files_under(path)).collect::<Result<Vec<_>>>()?.concat();
     let pool = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build();
     let pool = pool.map_err(|problem| Error::System(format!("cannot start threads: {problem}")))?;
-    let outcomes = pool.install(|| {
+    let findings = pool.install(|| {
         files
             .par_iter()
             .with_max_len(1)
-            .map(|file| report(file, &options))
+            .map(|file| test_and_report(file, options, selection))
             .collect::<Result<Vec<_>>>()
     })?;
-    let sum = |part: fn(&Counts) -> usize| outcomes.iter().map(|(_, counts)| part(counts)).sum();
-    let total = Counts {
-        passed: sum(|it| it.passed),
-        failed: sum(|it| it.failed),
-        pruned: sum(|it| it.pruned),
+    let good = findings.iter().filter(|findings| !findings.is_faulty).count();
+    let total = |(name, of_futhark)| {
+        let chosen = files.iter().zip(&findings).filter(|(file, _)| is_futhark(file) == of_futhark);
+        let counts = chosen.map(|(_, findings)| findings.counts).reduce(|a, b| a + b)?;
+        Some(format!("{name}: {counts}"))
     };
-    let good = outcomes.iter().filter(|(is_good, _)| *is_good).count();
-    files::print(&format!("\nfiles: {good} of {} ok; utests: {total}\n", files.len()))?;
+    let totals = [("utests", false), ("cases", true)].into_iter().filter_map(total).join("; ");
+    files::print(&format!("\nfiles: {good} of {} ok; {totals}\n", files.len()))?;
     Ok(if good == files.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// In a folder, the MCore files that are not binding maps.
+fn is_futhark(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fut"))
+}
+
+/// Binding maps are written in MCore too, but are not programs.
+fn is_mcore_program(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "mc")
+        && !file.file_stem().is_some_and(|stem| stem.to_string_lossy().contains(".ext-"))
+}
+
 fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
@@ -67,66 +102,31 @@ fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
     let mut found = entries
         .collect::<std::result::Result<Vec<_>, _>>()
         .map_err(Error::on_file("read", path))?;
-    let is_map =
-        |file: &Path| file.file_stem().is_some_and(|stem| stem.to_string_lossy().contains(".ext-"));
-    found.retain(|file| {
-        file.extension().is_some_and(|extension| extension == "mc")
-            && file.is_file()
-            && !is_map(file)
-    });
+    found.retain(|file| (is_mcore_program(file) || is_futhark(file)) && file.is_file());
     if found.is_empty() {
-        Err(Error::Usage(format!("there is no .mc file in `{}`", path.display())))
+        Err(Error::Usage(format!("there is no .mc or .fut file in `{}`", path.display())))
     } else {
         Ok(found)
     }
 }
 
-/// Prints a file's result, and gives whether it is good.
-fn report(file: &Path, options: &Options) -> Result<(bool, Counts)> {
-    let mut counts = Counts::default();
-    let (is_good, details) = match test(file, options, &mut counts) {
-        Ok(None) => (true, String::new()),
-        Ok(Some(output)) => (false, output),
+fn test_and_report(file: &Path, options: &Options, selection: &Selection) -> Result<Findings> {
+    let mut findings = Findings::default();
+    let outcome = if is_futhark(file) {
+        futhark_tests::test(file, options, selection, &mut findings)
+    } else {
+        utests::test(file, options, &mut findings)
+    };
+    match outcome {
+        Ok(()) => {}
         Err(error @ Error::Usage(_)) => return Err(error),
         Err(error) => {
             error.report();
-            (false, String::new())
+            findings.is_faulty = true;
         }
-    };
-    files::print(&format!(
-        "{} {}: {counts}\n{details}",
-        if is_good { "ok    " } else { "FAILED" },
-        file.display()
-    ))?;
-    Ok((is_good, counts))
-}
-
-/// Gives the program's output if it fails.
-fn test(file: &Path, options: &Options, counts: &mut Counts) -> Result<Option<String>> {
-    let source = Source::check(file, options, Purpose::Build)?;
-    let checked = source.mcore().ok_or_else(|| {
-        Error::Usage(format!("`{}` has no tests: only MCore has", file.display()))
-    })?;
-    counts.pruned = checked.pruned.len();
-    eprint!("{}", externals::pruning_report(&source));
-    let executable = cache::executable(&source)?;
-    let record = tempfile::NamedTempFile::new()
-        .map_err(Error::on_file("write to", &std::env::temp_dir()))?;
-    let mut command = Command::new(&executable.path);
-    let ran = command
-        .env(COUNTS_VARIABLE, record.path())
-        .stdin(Stdio::null())
-        .output()
-        .map_err(Error::on_file("run", file))?;
-    let recorded =
-        std::fs::read_to_string(record.path()).map_err(Error::on_file("read", record.path()))?;
-    let mut numbers = recorded.split(' ').map(|number| number.parse().unwrap_or(0));
-    (counts.passed, counts.failed) = (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0));
-    let output = String::from_utf8_lossy(&[ran.stdout, ran.stderr].join(&b'\n')).into_owned();
-    let lines = output
-        .lines()
-        .filter(|line| line.contains(|c| c != '.'))
-        .map(|line| format!("    {line}\n"));
-    let ending = ran.status.code().is_none().then(|| format!("    {}\n", ran.status));
-    Ok((!ran.status.success()).then(|| lines.chain(ending).collect()))
+    }
+    let verdict = if findings.is_faulty { "FAILED" } else { "ok    " };
+    let Findings { counts, notes, .. } = &findings;
+    files::print(&format!("{verdict} {}: {counts}\n{notes}", file.display()))?;
+    Ok(findings)
 }

@@ -1,0 +1,160 @@
+//! The commands and flags of `futhark`, translated into braidc's own.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
+
+use crate::cli::Options;
+use crate::compile::{Purpose, Source};
+use crate::error::{Error, Result};
+use crate::futhark_tests::Selection;
+use crate::{commands, testing};
+
+const FAULTY_PROGRAM: u8 = 2;
+
+/// Compiles, checks or tests Futhark
+#[derive(Parser)]
+#[command(name = "futhark", version, propagate_version = true, args_override_self = true)]
+pub struct Futhark {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Build an executable that runs on one core
+    C(Build),
+    /// Build an executable that runs on all cores
+    Multicore(Build),
+    /// Report the errors in a program, without building it
+    Check {
+        file: PathBuf,
+        #[command(flatten)]
+        warnings: WarningFlags,
+    },
+    /// Run the test blocks of programs, or of all those in a folder
+    Test(Test),
+    #[command(external_subcommand)]
+    Other(Vec<String>),
+}
+
+#[derive(Args)]
+struct Build {
+    file: PathBuf,
+    /// Where to put the executable; its C goes in OUT.c [default: FILE without its extension]
+    #[arg(short, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Show the commands that are run
+    #[arg(short, long, action = ArgAction::Count)]
+    verbose: u8,
+    #[command(flatten)]
+    warnings: WarningFlags,
+    // Checks are always on, and an executable is the default.
+    #[arg(long, alias = "executable", hide = true)]
+    safe: bool,
+    #[arg(long, hide = true)]
+    library: bool,
+    #[arg(long, hide = true)]
+    server: bool,
+    #[arg(long, hide = true)]
+    entry_point: Vec<String>,
+}
+
+// These have no effect, since there are no warnings.
+#[derive(Args)]
+struct WarningFlags {
+    #[arg(short = 'w', short_alias = 'W', hide = true)]
+    no_warnings: bool,
+    #[arg(long = "Werror", hide = true)]
+    warnings_are_errors: bool,
+}
+
+#[derive(Args)]
+struct Test {
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value = "c")]
+    backend: Backend,
+    #[command(flatten)]
+    selection: Selection,
+    // Tests are always compiled, their report is plain, and there is nothing to tune.
+    #[arg(short = 'c', long = "no-terminal", aliases = ["notty", "no-tuning"], hide = true)]
+    switches_without_effect: bool,
+    #[arg(long = "tuning", aliases = ["cache-extension", "concurrency"], hide = true)]
+    values_without_effect: Vec<String>,
+    #[arg(short = 'i', hide = true)]
+    interpret: bool,
+    #[arg(short = 's', hide = true)]
+    structure: bool,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq)]
+enum Backend {
+    C,
+    Multicore,
+}
+
+impl Futhark {
+    pub fn run(self) -> Result<ExitCode> {
+        let outcome = match self.command {
+            Command::C(build) => build.run(Backend::C),
+            Command::Multicore(build) => build.run(Backend::Multicore),
+            Command::Check { file, .. } => check(&file),
+            Command::Test(test) => test.run(),
+            Command::Other(words) => Err(Error::Usage(format!(
+                "`futhark {}` is not supported yet: only `c`, `multicore`, `check` and `test` are",
+                words[0]
+            ))),
+        };
+        match outcome {
+            Err(error @ Error::Program(_)) => {
+                error.report();
+                Ok(ExitCode::from(FAULTY_PROGRAM))
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+impl Backend {
+    fn options(self) -> Options {
+        Options { threads: self == Backend::Multicore, ..Options::default() }
+    }
+}
+
+impl Build {
+    fn run(self, backend: Backend) -> Result<ExitCode> {
+        refuse_absent([
+            ("--library", self.library),
+            ("--server", self.server),
+            ("--entry-point", !self.entry_point.is_empty()),
+        ])?;
+        let options = Options { verbose: self.verbose > 0, ..backend.options() };
+        let source = commands::prepare(&self.file, &options)?;
+        let executable = self.output.unwrap_or_else(|| self.file.with_extension(""));
+        commands::build(&source, &executable)?;
+        let mut c_file = executable.into_os_string();
+        c_file.push(".c");
+        commands::emit(&source, Some(Path::new(&c_file)))
+    }
+}
+
+impl Test {
+    fn run(self) -> Result<ExitCode> {
+        refuse_absent([("-i", self.interpret), ("-s", self.structure)])?;
+        testing::run(&self.paths, &self.backend.options(), &self.selection)
+    }
+}
+
+fn check(file: &Path) -> Result<ExitCode> {
+    Source::check(file, &Options::default(), Purpose::Inspect).map(|_| ExitCode::SUCCESS)
+}
+
+/// Each flag comes with whether it was given.
+fn refuse_absent(flags: impl IntoIterator<Item = (&'static str, bool)>) -> Result<()> {
+    match flags.into_iter().find(|(_, is_given)| *is_given) {
+        Some((flag, _)) => Err(Error::Usage(format!("{flag} is not supported yet"))),
+        None => Ok(()),
+    }
+}
