@@ -79,15 +79,17 @@ let br_batches draw least_size =
     if Sys.time () -. started < 0.005 then size := 2 * !size
   done
 
-let br_main parameters samples main =
+(* Runs `main` and writes out what it printed. What the system refuses it is reported. *)
+let br_guard_process main =
   Sys.set_signal Sys.sigpipe Sys.Signal_ignore;
   Sys.set_signal Sys.sigxfsz Sys.Signal_ignore;
+  try main (); flush stdout with
+  | Sys_error problem -> br_cannot_write problem
+  | Stack_overflow -> br_stop 1 br_program_name "calls are nested too deeply for the stack"
+
+let br_main parameters samples main =
   br_read_command_line parameters samples;
-  match main (); flush stdout with
-  | () when !br_rejections > 0 ->
+  br_guard_process main;
+  if !br_rejections > 0 then
     Printf.eprintf "%s: %d of %d draws were rejected\n" br_program_name !br_rejections
       !br_draw_count
-  | () -> ()
-  | exception Sys_error problem -> br_cannot_write problem
-  | exception Stack_overflow ->
-    br_stop 1 br_program_name "calls are nested too deeply for the stack"

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 
 use expr::Code;
 
-const RUNTIME: [&str; 7] = [
+const RUNTIME: [&str; 10] = [
     include_str!("../runtime/base.ml"),
     include_str!("../runtime/objects.ml"),
     include_str!("../runtime/command.ml"),
@@ -27,6 +27,9 @@ const RUNTIME: [&str; 7] = [
     include_str!("../runtime/output.ml"),
     include_str!("../runtime/reading.ml"),
     include_str!("../runtime/command_line.ml"),
+    include_str!("../runtime/values.ml"),
+    include_str!("../runtime/value_reading.ml"),
+    include_str!("../runtime/entries.ml"),
 ];
 
 const WIDTH: usize = 100;
