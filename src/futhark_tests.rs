@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek};
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Output};
 
@@ -120,7 +121,7 @@ impl Verdict {
 
 fn judge_refusal(error: Option<Error>, pattern: &Pattern) -> Result<Verdict> {
     match error {
-        None => Ok(Verdict::Failed(format!("expected an error like `{pattern}`, found none"))),
+        None => Ok(Verdict::Failed("expected an error, found none".into())),
         Some(Error::Program(message)) => {
             Ok(judge_message(&anstream::adapter::strip_str(&message).to_string(), pattern))
         }
@@ -212,7 +213,7 @@ fn run(
     });
     let stdin = stdin.map_err(Error::on_file("write to", &std::env::temp_dir()))?;
     let mut command = Command::new(&program.path);
-    command.args(["-e", entry, "-b"]).args(flags).stdin(stdin);
+    command.arg0("program").args(["-e", entry, "-b"]).args(flags).stdin(stdin);
     command.output().map_err(Error::on_file("run", &program.path))
 }
 
