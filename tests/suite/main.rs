@@ -19,3 +19,4 @@ mod random_programs;
 mod solvers;
 mod spreading;
 mod support;
+mod values;
