@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 /// Each uses only those before it. The flag says whether it has anything to precompile.
-const FILES: [(&str, bool); 22] = [
+const FILES: [(&str, bool); 27] = [
     ("base", true),
     ("scalars", true),
     ("routines", false),
@@ -29,6 +29,11 @@ const FILES: [(&str, bool); 22] = [
     ("system", true),
     ("command", true),
     ("spread", false),
+    ("values", true),
+    ("value_input", true),
+    ("value_reading", true),
+    ("value_writing", true),
+    ("entries", true),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
