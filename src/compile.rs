@@ -194,6 +194,7 @@ impl<'a> Source<'a> {
         let options = passes::Options {
             int_width,
             optimise: self.options.optimises(),
+            counts_references: is_c,
             simd: is_c,
             threads: self.options.threads,
             verify: cfg!(debug_assertions) || std::env::var_os("BRAIDC_VERIFY").is_some(),

@@ -45,23 +45,6 @@ static inline float br_single_of_bits(uint32_t bits) {
   return x;
 }
 
-// A mantissa that rounds up carries into the exponent by itself.
-static inline int64_t br_bits_of_half(double x) {
-  int64_t sign = __builtin_signbit(x) ? 0x8000 : 0;
-  double size = __builtin_fabs(x);
-  if (!(size < 65520)) return sign | (x == x ? 0x7c00 : 0x7e00);
-  int exponent = size < 0x1p-14 ? -14 : __builtin_ilogb(size);
-  return sign | (((exponent + 14) << 10) + (int)__builtin_rint(__builtin_ldexp(size, 10 - exponent)));
-}
-
-static inline float br_half_of_bits(int64_t bits) {
-  int exponent = bits >> 10 & 31, mantissa = bits & 1023;
-  double size = exponent == 31 ? (mantissa ? BR_NAN : BR_INFINITY)
-                : exponent     ? __builtin_ldexp(1024 + mantissa, exponent - 25)
-                               : __builtin_ldexp(mantissa, -24);
-  return (float)(bits & 0x8000 ? -size : size);
-}
-
 static inline float br_min_single(float a, float b) {
   return a < b ? a : b;
 }

@@ -26,7 +26,7 @@ static inline br_word_verdict br_integer_word(const char *at, const char *end, b
 
 // Says whether the value is still finite.
 static inline bool br_put_float_element(double value, int size, void *to) {
-  if (size == 2) return ((*(uint16_t *)to = br_nearest_half_bits(value)) & 0x7c00) != 0x7c00;
+  if (size == 2) return ((*(uint16_t *)to = br_bits_of_half(value)) & 0x7c00) != 0x7c00;
   if (size == 4) return __builtin_isfinite(*(float *)to = (float)value);
   return __builtin_isfinite(*(double *)to = value);
 }

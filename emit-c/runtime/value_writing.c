@@ -62,7 +62,7 @@ static inline char *br_put_element(char *at, const br_value_type *type, const vo
   if (kind == 'b') return br_put_text(at, *(bool *)from ? "true" : "false");
   if (kind != 'f')
     return br_put_text(br_put_integer_element(at, from, kind == 'i', type->size), type->element);
-  double value = type->size == 2   ? br_value_of_half_bits(*(uint16_t *)from)
+  double value = type->size == 2   ? br_half_of_bits(*(uint16_t *)from)
                  : type->size == 4 ? *(float *)from
                                    : *(double *)from;
   if (value != value) return br_put_text(br_put_text(at, type->element), ".nan");

@@ -56,23 +56,3 @@ static void br_binary_header(const br_value_type *type, char header[BR_BINARY_HE
   memcpy(header, (char[]){BR_BINARY_MARK, BR_BINARY_VERSION, type->rank, ' ', ' '}, 5);
   memcpy(header + BR_BINARY_HEADER - length, type->element, length);
 }
-
-static double br_value_of_half_bits(uint16_t bits) {
-  int exponent = bits >> 10 & 31, fraction = bits & 1023;
-  double size = exponent == 31  ? (fraction ? BR_NAN : BR_INFINITY)
-                : exponent == 0 ? fraction * 0x1p-24
-                                : (1024 + fraction) * 0x1p-25 * (1 << exponent);
-  return bits >> 15 ? -size : size;
-}
-
-static uint16_t br_nearest_half_bits(double value) {
-  uint16_t sign = __builtin_signbit(value) ? 0x8000 : 0;
-  double units = __builtin_fabs(value) * 0x1p24;
-  if (!(units < 65520 * 0x1p24)) return sign | (value == value ? 0x7c00 : 0x7e00);
-  int exponent = 0;
-  for (; units >= 2048; units /= 2)
-    exponent++;
-  int whole = (int)units;
-  whole += units - whole > 0.5 || (units - whole == 0.5 && whole % 2);
-  return sign | ((exponent << 10) + whole);
-}

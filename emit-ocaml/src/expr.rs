@@ -69,6 +69,7 @@ impl<'a> Emitter<'a> {
                 .cloned()
                 .unwrap_or_else(|| self.plain(self.names.of(var))),
             Atom::Bool(truth) => self.plain(truth.to_string()),
+            Atom::Int(value) if self.is_wide => self.plain(format!("{value}L")),
             Atom::Int(value) => self.plain(value.to_string()),
             Atom::U64(bits) => self.plain(format!("{bits:#x}L")),
             Atom::F32(value) | Atom::F64(value) | Atom::Prob(value) => {
@@ -119,12 +120,12 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn element(&self, array: Atom, index: Atom) -> Code<'a> {
+    pub(crate) fn element(&self, array: Atom, index: Atom) -> Code<'a> {
         let doc = self
             .atom(array)
             .at_least(Binding::Atomic)
             .append(".")
-            .append(self.atom(index).doc.parens());
+            .append(self.native(index).doc.parens());
         Code { doc, binding: Binding::Atomic }
     }
 
@@ -142,12 +143,15 @@ impl<'a> Emitter<'a> {
     /// `result` is the type of its first result.
     pub(crate) fn prim(&self, prim: Prim, args: &[Atom], result: Option<&Type>) -> Code<'a> {
         let call = |function: &str| self.apply(function, self.atoms(args));
+        if let Some(code) = self.is_wide.then(|| self.wide_prim(prim, args, result)).flatten() {
+            return code;
+        }
         match (prim, result) {
             (Prim::Check(failure), _) => self.check(failure, args[0], &args[1..]),
             (Prim::Checked(op, failure), _) => {
                 let position = self.plain(string_literal(&self.program.failures[failure].position));
                 self.apply(
-                    format!("br_checked_{}", op.name()),
+                    format!("br_checked_{}{}", if self.is_wide { "wide_" } else { "" }, op.name()),
                     [self.atoms(args), vec![position]].concat(),
                 )
             }
@@ -224,14 +228,13 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn operation(&self, prim: Prim, args: &[Atom]) -> Code<'a> {
-        use Scalar::{Bool, F64, Int, U64};
+    pub(crate) fn operation(&self, prim: Prim, args: &[Atom]) -> Code<'a> {
+        use Scalar::{Bool, F32, F64, Int, U64};
         let call = |function: &str| self.apply(function, self.atoms(args));
         let infix = |operator: &str| self.atom(args[0]).infix(operator, self.atom(args[1]));
-        match (
-            prim,
-            self.program.type_of(args[0]).scalar().expect("the other primitives are on scalars"),
-        ) {
+        let operand =
+            self.program.type_of(args[0]).scalar().expect("the other primitives are on scalars");
+        match (prim, if operand == F32 { F64 } else { operand }) {
             (Prim::Arith(op), U64) => call(&format!("Int64.{}", op.name())),
             (Prim::Arith(op), F64) => infix(&format!("{}.", op.symbol())),
             (Prim::Arith(op) | Prim::Wrapping(op, _), _) => infix(op.symbol()),
@@ -271,9 +274,10 @@ impl<'a> Emitter<'a> {
 
     fn check(&self, failure: FailureId, holds: Atom, reported: &[Atom]) -> Code<'a> {
         let failure = &self.program.failures[failure];
+        let integer = if self.is_wide { "%Ld" } else { "%d" };
         let conversions = reported
             .iter()
-            .map(|&value| if self.program.type_of(value) == Type::INT { "%d" } else { "%.15g" });
+            .map(|&value| if self.program.type_of(value) == Type::INT { integer } else { "%.15g" });
         let format: String =
             failure.message.replace('%', "%%").split("{}").interleave(conversions).collect();
         let texts = [&*failure.position, &format].map(|text| self.plain(string_literal(text)));

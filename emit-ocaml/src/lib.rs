@@ -3,6 +3,7 @@
 mod expr;
 mod objects;
 mod stmt;
+mod wide;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -19,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 use expr::Code;
 
-const RUNTIME: [&str; 10] = [
+const RUNTIME: [&str; 11] = [
     include_str!("../runtime/base.ml"),
     include_str!("../runtime/objects.ml"),
     include_str!("../runtime/command.ml"),
@@ -30,6 +31,7 @@ const RUNTIME: [&str; 10] = [
     include_str!("../runtime/values.ml"),
     include_str!("../runtime/value_reading.ml"),
     include_str!("../runtime/entries.ml"),
+    include_str!("../runtime/wide.ml"),
 ];
 
 const WIDTH: usize = 100;
@@ -42,6 +44,8 @@ struct Emitter<'a> {
     docs: &'a Arena<'a>,
     program: &'a Program,
     names: Names<'a>,
+    /// Whether an `Int` is an `int64`.
+    is_wide: bool,
     /// The variables that are written out where they are used, and their code.
     deferred: VarSet,
     trees: RefCell<FxHashMap<Var, Code<'a>>>,
@@ -68,6 +72,7 @@ pub fn emit(program: &Program, interface: &Interface) -> String {
         docs: &docs,
         program,
         names: Names::new(program),
+        is_wide: matches!(interface.kind, Kind::Entries(_)),
         deferred: VarSet::default(),
         trees: RefCell::default(),
         tables: RefCell::default(),
@@ -103,8 +108,8 @@ pub fn emit(program: &Program, interface: &Interface) -> String {
     // `br_any` depends on the program, yet the runtime uses it.
     let any_type = emitter.any_type();
     let files = [&[any_type.as_str()], RUNTIME.as_slice()].concat();
-    let prologue =
-        if interface.kind == Kind::Command { "let () = br_deepen_stack ()\n\n" } else { "" };
+    let may_recurse_deeply = matches!(interface.kind, Kind::Command | Kind::Entries(_));
+    let prologue = if may_recurse_deeply { "let () = br_deepen_stack ()\n\n" } else { "" };
     let code = format!("{prologue}(* The program. *)\n\n{code}\n");
     let runtime = RuntimeItems::new(&files).needed_by(&code, str::to_owned).join("\n\n");
     format!(
@@ -119,6 +124,9 @@ impl Emitter<'_> {
     }
 
     fn main(&self, interface: &Interface) -> String {
+        if let Kind::Entries(entries) = &interface.kind {
+            return self.value_main(entries);
+        }
         let main = self.function_name(self.program.entries[0]);
         let row = |fields: &[&str]| {
             format!("\n      ({});", fields.iter().map(|text| string_literal(text)).join(", "))
@@ -142,24 +150,32 @@ impl Emitter<'_> {
         let (parameters, samples) = (parameters.collect::<String>(), interface.kind != Kind::Value);
         format!("let () =\n  br_main\n    [{parameters}\n    ]\n    {samples} {main}")
     }
-}
 
-fn type_name(ty: &Type) -> String {
-    let all = |types: &[Type], separator: &str| {
-        types.iter().map(type_name).pad_using(1, |_| "unit".to_owned()).join(separator)
-    };
-    match ty {
-        Type::Scalar(Scalar::Bool) => "bool".to_owned(),
-        Type::Scalar(Scalar::Int | Scalar::Narrow { .. }) => "int".to_owned(),
-        Type::Scalar(Scalar::U64) => "int64".to_owned(),
-        Type::Scalar(Scalar::F32 | Scalar::F64) => "float".to_owned(),
-        Type::Any => "br_any".to_owned(),
-        Type::Array(element) => format!("{} array", type_name(element)),
-        Type::Function(signature) => {
-            format!("({} -> {})", all(&signature.params, " -> "), all(&signature.results, " * "))
-        }
-        Type::Scalar(Scalar::Prob) | Type::Lanes(_) | Type::Tuple(_) | Type::Sum(_) => {
-            unreachable!("the passes remove {ty}")
+    fn type_name(&self, ty: &Type) -> String {
+        let all = |types: &[Type], separator: &str| {
+            types
+                .iter()
+                .map(|ty| self.type_name(ty))
+                .pad_using(1, |_| "unit".to_owned())
+                .join(separator)
+        };
+        match ty {
+            Type::Scalar(Scalar::Bool) => "bool".to_owned(),
+            Type::Scalar(Scalar::Int) if !self.is_wide => "int".to_owned(),
+            Type::Scalar(Scalar::Int | Scalar::Narrow { .. } | Scalar::U64) => "int64".to_owned(),
+            Type::Scalar(Scalar::F32 | Scalar::F64) => "float".to_owned(),
+            Type::Any => "br_any".to_owned(),
+            Type::Array(element) => format!("{} array", self.type_name(element)),
+            Type::Function(signature) => {
+                format!(
+                    "({} -> {})",
+                    all(&signature.params, " -> "),
+                    all(&signature.results, " * ")
+                )
+            }
+            Type::Scalar(Scalar::Prob) | Type::Lanes(_) | Type::Tuple(_) | Type::Sum(_) => {
+                unreachable!("the passes remove {ty}")
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use pretty::DocAllocator;
 
 use crate::expr::Code;
-use crate::{Emitter, WIDTH, string_literal, type_name};
+use crate::{Emitter, WIDTH, string_literal};
 
 /// A text up to this long is quoted where it is used.
 const LONGEST_QUOTED: usize = 24;
@@ -127,7 +127,7 @@ impl<'a> Emitter<'a> {
             format!(
                 "let {} : {} ref = ref {}",
                 self.global(global),
-                type_name(ty),
+                self.type_name(ty),
                 first.pretty(WIDTH)
             )
         };

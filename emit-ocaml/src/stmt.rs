@@ -6,7 +6,7 @@ use itertools::Itertools;
 use pretty::DocAllocator;
 
 use crate::expr::Code;
-use crate::{Doc, Emitter, MOST_PARAMS, type_name};
+use crate::{Doc, Emitter, MOST_PARAMS};
 
 /// A reference that takes one of a block's results.
 #[derive(Clone)]
@@ -38,7 +38,7 @@ impl<'a> Emitter<'a> {
     /// Annotated, so that comparisons and arrays are specialised.
     fn params(&self, block: &Block) -> Vec<Doc<'a>> {
         let param = |&var: &Var| {
-            format!("({} : {})", self.names.of(var), type_name(&self.program.vars[var].ty))
+            format!("({} : {})", self.names.of(var), self.type_name(&self.program.vars[var].ty))
         };
         let params = block.params.iter().map(param).pad_using(1, |_| "()".to_owned());
         params.map(|param| self.docs.text(param)).collect()
@@ -108,7 +108,7 @@ impl<'a> Emitter<'a> {
     fn stmt(&self, stmt: &Stmt, depth: usize, lines: &mut Vec<Doc<'a>>) {
         let results = stmt.results.as_slice();
         let would_be_boxed =
-            |&var: &Var| [Type::F64, Type::U64].contains(&self.program.vars[var].ty);
+            |&var: &Var| [Type::F32, Type::F64, Type::U64].contains(&self.program.vars[var].ty);
         match (&stmt.op, results) {
             (Op::Prim(prim, args), [result]) if self.deferred.contains(result) => {
                 let code = self.prim_code(stmt, *prim, args);
@@ -121,11 +121,14 @@ impl<'a> Emitter<'a> {
                 self.tables.borrow_mut().push(table);
             }
             (Op::For(each), _) => {
-                let count = self.atom(each.count).operand();
+                let count = self.native(each.count).operand();
                 let head = self.docs.text(format!("for {} = 0 to ", self.names.of(each.index())));
+                let widening = self.is_wide.then(|| {
+                    format!(" let {0} = Int64.of_int {0} in", self.names.of(each.index()))
+                });
                 let cells = self.cells(results, self.atoms(&each.state), lines);
                 lines.push(self.repetition(
-                    head.append(count).append(" - 1 do"),
+                    head.append(count).append(" - 1 do").append(widening),
                     &cells,
                     &each.body,
                     depth,
@@ -178,7 +181,11 @@ impl<'a> Emitter<'a> {
                 first.append(self.docs.hardline()).append("else ").append(side(&branch.otherwise))
             }
             Op::Switch(switch) => {
-                let keys = switch.keys.iter().map(i64::to_string).chain(["_".to_owned()]);
+                let keys = switch
+                    .keys
+                    .iter()
+                    .map(|key| format!("{key}{}", if self.is_wide { "L" } else { "" }))
+                    .chain(["_".to_owned()]);
                 let case = |(key, branch)| {
                     self.docs.hardline().append(format!("| {key} ->")).append(self.block(
                         branch,

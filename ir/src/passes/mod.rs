@@ -4,6 +4,7 @@ mod algebra;
 mod base_cases;
 mod bounds;
 mod commuting;
+mod copies;
 mod dead_code;
 mod fingerprint;
 mod flatten;
@@ -38,6 +39,8 @@ pub struct Options {
     pub int_width: IntWidth,
     /// Without this, only the passes that the emitters need run.
     pub optimise: bool,
+    /// Whether the target can tell at run time that nothing else needs an array.
+    pub counts_references: bool,
     pub simd: bool,
     pub threads: bool,
     /// Whether to verify the program after every pass.
@@ -118,6 +121,7 @@ const PIPELINE: &[Pass] = &[
     Pass { name: "spread", optional: false, run: spread_program },
     Pass { name: "schedule", optional: false, run: schedule_program },
     SIMPLIFY,
+    Pass { name: "copies", optional: false, run: copy_shared_arrays },
     Pass { name: "split", optional: false, run: split_program },
 ];
 
@@ -139,6 +143,12 @@ fn schedule_program(builder: &mut Builder, options: &Options) {
         let threads = options.threads && builder.entries.contains(&id);
         schedule::run(builder, body, &Options { threads, ..*options })
     });
+}
+
+fn copy_shared_arrays(builder: &mut Builder, options: &Options) {
+    if !options.counts_references {
+        copies::run(builder);
+    }
 }
 
 fn split_program(builder: &mut Builder, _: &Options) {

@@ -1,0 +1,130 @@
+//! Programs with entry points. Their `Int` has all 64 bits, so it is an `int64`. An `F32` is a `float`
+//! that is rounded after each operation.
+
+use braidc_ir::interface::{ValueEntry, ValueType};
+use braidc_ir::{Atom, FunctionId, Math, Memory, Prim, Scalar, Type};
+use itertools::Itertools;
+
+use crate::expr::Code;
+use crate::{Emitter, MOST_PARAMS, string_literal};
+
+fn column(ty: ValueType) -> &'static str {
+    match ty.element.ty() {
+        Type::BOOL => "bools",
+        _ if ty.element.name() == "f16" => "halves",
+        Type::INT => "ints",
+        _ => "floats",
+    }
+}
+
+impl<'a> Emitter<'a> {
+    /// As an `int`, which is what counts and indexes.
+    pub(crate) fn native(&self, number: Atom) -> Code<'a> {
+        match number {
+            _ if !self.is_wide => self.atom(number),
+            Atom::Int(known) if i32::try_from(known).is_ok() => self.plain(known.to_string()),
+            _ => self.apply("Int64.to_int", vec![self.atom(number)]),
+        }
+    }
+
+    /// The primitives that such a program spells otherwise.
+    pub(crate) fn wide_prim(
+        &self,
+        prim: Prim,
+        args: &[Atom],
+        result: Option<&Type>,
+    ) -> Option<Code<'a>> {
+        let call = |function: &str| self.apply(function, self.atoms(args));
+        let after = |function: &str, code: Code<'a>| self.apply(function, vec![code]);
+        let shift =
+            |function: &str| self.apply(function, vec![self.atom(args[0]), self.native(args[1])]);
+        let operand = args.first().and_then(|&first| self.program.type_of(first).scalar());
+        Some(match (prim, operand) {
+            (Prim::Length, _) => after("Int64.of_int", call("Array.length")),
+            (Prim::Slice, _) => call("br_slice"),
+            (Prim::Paste, _) => call("br_paste"),
+            (Prim::With, _) => {
+                let store = self.element(args[0], args[1]).infix("<-", self.atom(args[2]));
+                Code::atomic(store.doc.append("; ").append(self.atom(args[0]).doc).parens())
+            }
+            (Prim::Blank | Prim::Memory(Memory::Allocate), _) => self.apply(
+                "br_wide_array",
+                vec![self.atom(args[0]), self.placeholder(result?.element()?)],
+            ),
+            (Prim::Routine(routine), _) => call(&format!("br_{}", routine.name())),
+            (Prim::ShiftRight, Some(Scalar::Int)) => shift("Int64.shift_right"),
+            (Prim::ShiftRight, _) => shift("Int64.shift_right_logical"),
+            (Prim::ShiftLeft, _) => shift("Int64.shift_left"),
+            (Prim::Wrapping(op, width), _) if width.0 < 64 => {
+                let spare = self.plain((64 - width.0).to_string());
+                self.apply("br_wrapped", vec![spare, call(&format!("Int64.{}", op.name()))])
+            }
+            (Prim::Arith(op) | Prim::Wrapping(op, _), Some(Scalar::Int)) => {
+                call(&format!("Int64.{}", op.name()))
+            }
+            (Prim::Div, Some(Scalar::Int)) => call("Int64.div"),
+            (Prim::Neg, Some(Scalar::Int)) => call("Int64.neg"),
+            (Prim::Abs, Some(Scalar::Int)) => call("Int64.abs"),
+            (Prim::Min, Some(Scalar::Int)) => call("br_min_wide"),
+            (Prim::Max, Some(Scalar::Int)) => call("br_max_wide"),
+            (Prim::InBounds, _) => call("br_in_wide_bounds"),
+            (Prim::BitLength, _) => call("br_wide_bit_length"),
+            (Prim::Convert(Scalar::F32), Some(Scalar::Int)) => call("br_single_of_int"),
+            (Prim::Convert(Scalar::F32), _) => call("br_single"),
+            (Prim::Convert(Scalar::F64), Some(Scalar::Int)) => call("Int64.to_float"),
+            (Prim::Convert(Scalar::Int), Some(Scalar::F64)) => call("Int64.of_float"),
+            (Prim::Convert(_), _) => self.atom(args[0]),
+            (Prim::Arith(_) | Prim::Div | Prim::Math(Math::Sqrt), Some(Scalar::F32)) => {
+                after("br_single", self.operation(prim, args))
+            }
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn value_main(&self, entries: &[ValueEntry]) -> String {
+        let mut functions = self.program.entries.iter();
+        let row = |entry: &ValueEntry| {
+            let function = entry.can_run().then(|| functions.next()).flatten();
+            let runner =
+                function.map_or("Fun.id".to_owned(), |&function| self.runner(function, entry));
+            format!(
+                "\n      ({}, {runner});",
+                entry.descriptors().map(|text| string_literal(&text)).join(", ")
+            )
+        };
+        format!("let () =\n  br_run_entries\n    [{}\n    ]", entries.iter().map(row).join(""))
+    }
+
+    fn runner(&self, function: FunctionId, entry: &ValueEntry) -> String {
+        let mut args = Vec::new();
+        for (at, &ty) in entry.params.iter().flatten().enumerate() {
+            args.extend(
+                (0..ty.rank).map(|axis| format!("(Int64.of_int args.({at}).shape.({axis}))")),
+            );
+            args.push(format!(
+                "(br_{}_in args.({at})){}",
+                column(ty),
+                if ty.rank == 0 { ".(0)" } else { "" }
+            ));
+        }
+        if args.len() > MOST_PARAMS {
+            let rest = args.split_off(MOST_PARAMS - 1);
+            args.push(format!("({})", rest.join(", ")));
+        }
+        let (mut names, mut values) = (Vec::new(), Vec::new());
+        for (at, &ty) in entry.results.iter().flatten().enumerate() {
+            let sizes = (0..ty.rank).map(|axis| format!("size_{at}_{axis}")).collect_vec();
+            let elements =
+                if ty.rank == 0 { format!("[| result_{at} |]") } else { format!("result_{at}") };
+            values.push(format!("br_{}_out [| {} |] {elements}", column(ty), sizes.join("; ")));
+            names.extend(sizes.into_iter().chain([format!("result_{at}")]));
+        }
+        format!(
+            "fun args ->\n        let ({}) =\n          {} {}\n        in\n        [| {} |]",
+            names.join(", "),
+            self.function_name(function),
+            args.into_iter().pad_using(1, |_| "()".to_owned()).join(" "),
+            values.join("; "),
+        )
+    }
+}
