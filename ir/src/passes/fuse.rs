@@ -191,7 +191,8 @@ fn forwarded(stmt: &Stmt, index: Var, elements: &Substitution) -> Option<Atom> {
     }
 }
 
-fn merge(mut first: Stmt, mut second: Stmt) -> Stmt {
+/// The second loop must use only elements of the first, each in its own iteration.
+pub(crate) fn merge(mut first: Stmt, mut second: Stmt) -> Stmt {
     let elements = collected_elements(&first);
     let (Op::For(a), Op::For(b)) = (&mut first.op, &mut second.op) else {
         unreachable!("only loops are planned")

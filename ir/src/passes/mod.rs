@@ -29,6 +29,7 @@ use crate::{Block, Builder, FunctionId, Program, schedule, verify};
 pub use flatten::{element_parts, parts_of};
 pub use fold::IntWidth;
 pub(crate) use fold::constant;
+pub(crate) use fuse::merge as merge_loop_pair;
 use hoist::Reach;
 pub(crate) use inline::Inlining;
 pub(crate) use scoped::ScopedMap;
@@ -124,6 +125,11 @@ const PIPELINE: &[Pass] = &[
     Pass { name: "copies", optional: false, run: copy_shared_arrays },
     Pass { name: "split", optional: false, run: split_program },
 ];
+
+/// For a part of a function, on a target with lanes.
+pub(crate) fn simplify_block(builder: &mut Builder, block: Block) -> Block {
+    simplify::run(builder, block, IntWidth::FULL)
+}
 
 fn flatten_program(builder: &mut Builder, _: &Options) {
     each_function(builder, flatten::run);

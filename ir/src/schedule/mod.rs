@@ -5,6 +5,8 @@
 //! out to be short, a second version does the same for the loops inside it.
 
 mod destinations;
+mod interior;
+mod jam;
 mod lanes;
 mod serial;
 mod simd;
@@ -90,12 +92,13 @@ fn for_loop(builder: &mut Builder, each: For, plan: Plan) -> Vec<Atom> {
     if !independent {
         return storing_elements(builder, each, |builder, each| one_by_one(builder, each, plan));
     }
+    let lanes = plan.simd && simd::suits(builder, &each);
+    let each = if plan.simd && !lanes { jam::rows(builder, each) } else { each };
     let is_nest = has_parallel_loop(&each.body);
     // Objects have counts that are not atomic. Their loops are for the `spread` pass.
     let mut has_objects = false;
     each.body.for_uses(&mut |var| has_objects |= crate::object::is_word(&builder.vars[var].ty));
     let threads = plan.threads && !has_objects && threads::may_be_worthwhile(&each);
-    let lanes = plan.simd && simd::suits(builder, &each);
     let inside = Plan { threads: false, versions: plan.versions && !threads, ..plan };
     let here = |builder: &mut Builder, each: For| {
         let on_one_thread = |builder: &mut Builder, each: For| match lanes {
@@ -216,12 +219,15 @@ fn interleave(
     let own = |state: &[Atom], copy: usize| state[copy * initial.len()..][..initial.len()].to_vec();
     let last = builder.fold(groups, &initial.repeat(copies), |builder, group, state| {
         let start = builder.prim(Prim::MUL, &[group, stride]);
-        let one_copy = |copy: usize| {
+        let mut one_copy = |builder: &mut Builder, copy: usize| {
             let offset = builder.prim(Prim::MUL, &[Atom::Int(copy as i64), width]);
             let first = builder.prim(Prim::ADD, &[start, offset]);
             step(builder, first, copy, &own(state, copy))
         };
-        (0..copies).flat_map(one_copy).collect()
+        let (stmts, next) = builder
+            .capture(|builder| (0..copies).flat_map(|copy| one_copy(builder, copy)).collect());
+        builder.current().extend(jam::in_step(stmts, copies));
+        next
     });
     ((0..copies).map(|copy| own(&last, copy)).collect(), builder.prim(Prim::MUL, &[groups, stride]))
 }

@@ -2,19 +2,17 @@
 
 use super::lanes::{self, Mask, simd};
 use super::variation::{Variation, Variations};
-use super::{Plan, has_parallel_loop, interleave, joint_monoid, schedule_block};
-use crate::{Atom, Block, Build, Builder, For, Op, Prim, Simd, cost};
+use super::{Plan, has_parallel_loop, interior, interleave, joint_monoid, schedule_block};
+use crate::{Atom, Block, Build, Builder, For, Op, Prim, Simd, Stmt, cost};
 
 const FEWEST_ITERATIONS: i64 = 4;
 const LARGEST_BODY: usize = 3000;
+/// For an iteration of an inner loop.
+const COSTLIEST_TILED: usize = 24;
 
 /// The body with its own loops made serial.
-fn serial_body(builder: &mut Builder, body: Block) -> Block {
-    schedule_block(
-        builder,
-        body,
-        Plan { threads: false, simd: false, versions: false, unroll: true },
-    )
+fn serial_body(builder: &mut Builder, body: Block, unroll: bool) -> Block {
+    schedule_block(builder, body, Plan { threads: false, simd: false, versions: false, unroll })
 }
 
 /// Whether the loop can run in lanes, and the loops inside it would not use them better.
@@ -27,7 +25,7 @@ pub(super) fn suits(builder: &mut Builder, each: &For) -> bool {
     {
         return false;
     }
-    let body = serial_body(builder, each.body.clone());
+    let body = serial_body(builder, each.body.clone(), false);
     Variations::of(builder, &body, Variation::Linear(1))
         .is_some_and(|variations| !(variations.gathers_in_loop && has_parallel_loop(&each.body)))
 }
@@ -35,8 +33,14 @@ pub(super) fn suits(builder: &mut Builder, each: &For) -> bool {
 /// How many unmasked copies of a body to interleave. A costly body is left to the masked loop,
 /// whose overhead it hides, since every copy costs compile time.
 fn copies_of(body: &Block, combine: &Block) -> usize {
-    let has_loop = body.any_stmt(&|stmt| matches!(stmt.op, Op::For(_) | Op::While(_)));
+    let has_loop = body.any_stmt(&|stmt| stmt.as_for().is_some());
+    let loads_rows = body.stmts.iter().filter_map(Stmt::as_for).any(|each| {
+        let is_read = |stmt: &Stmt| matches!(stmt.op, Op::Prim(Prim::Index, _));
+        each.body.stmts.iter().filter(|stmt| is_read(stmt)).count() > 1
+    });
     match cost::of_block(body) + cost::of_block(combine) {
+        _ if body.any_stmt(&|stmt| matches!(stmt.op, Op::While(_))) => 0,
+        cost if loads_rows && cost <= COSTLIEST_TILED * cost::ASSUMED_COUNT => 3,
         _ if has_loop => 0,
         ..=12 if !combine.stmts.is_empty() => 4,
         ..=50 => 1,
@@ -46,10 +50,13 @@ fn copies_of(body: &Block, combine: &Block) -> usize {
 
 /// The loop must [suit](suits) and collect nothing.
 pub(super) fn run(builder: &mut Builder, each: For, always_masked: bool) -> Vec<Atom> {
-    let body = serial_body(builder, each.body);
+    let interior = interior::of(builder, &each.body, each.count);
+    let [usual, general] = [(interior.body, false), (each.body, true)].map(|(body, unroll)| {
+        let body = serial_body(builder, body, unroll);
+        let variations = Variations::of(builder, &body, Variation::Linear(1));
+        (body, variations.expect("the loop suits lanes"))
+    });
     let monoid = joint_monoid(builder, &each.outputs);
-    let of_body =
-        Variations::of(builder, &body, Variation::Linear(1)).expect("the loop suits lanes");
     let of_combine =
         Variations::of(builder, &monoid.combine, Variation::Varying).expect("it is on scalars");
     let width = simd(builder, Simd::LaneCount, &[]);
@@ -60,20 +67,31 @@ pub(super) fn run(builder: &mut Builder, each: For, always_masked: bool) -> Vec<
         lanes::run(builder, &monoid.combine, &of_combine, &[a, b].concat(), None)
     };
     let step = |builder: &mut Builder, first: Atom, totals: &[Atom], mask: Mask| {
-        let mut terms = lanes::run(builder, &body, &of_body, &[first], mask);
+        let (body, variations) = if mask.is_some() { &general } else { &usual };
+        let mut terms = lanes::run(builder, body, variations, &[first], mask);
         for (term, &neutral) in terms.iter_mut().zip(&neutral) {
             *term = mask.map_or(*term, |mask| builder.prim(Prim::Select, &[mask, *term, neutral]));
         }
         combine(builder, totals, &terms)
     };
 
-    let (mut totals, mut done) = (neutral.clone(), Atom::Int(0));
-    let copies = if always_masked { 0 } else { copies_of(&body, &monoid.combine) };
+    // The unmasked loop takes the whole vectors in the interior, and the masked loop skips those.
+    let (mut totals, mut start, mut done) = (neutral.clone(), Atom::Int(0), Atom::Int(0));
+    let copies = if always_masked { 0 } else { copies_of(&usual.0, &monoid.combine) };
     if copies > 0 {
-        let unmasked =
-            |builder: &mut Builder, first, _, totals: &[Atom]| step(builder, first, totals, None);
+        let mut count = interior.end;
+        if interior.start != Atom::Int(0) {
+            let vectors = builder.library("divide_up", &[interior.start, width])[0];
+            start = builder.prim(Prim::MUL, &[vectors, width]);
+            count = builder.prim(Prim::SUB, &[interior.end, start]);
+            count = builder.prim(Prim::Max, &[count, Atom::Int(0)]);
+        }
+        let unmasked = |builder: &mut Builder, offset, _, totals: &[Atom]| {
+            let first = builder.prim(Prim::ADD, &[start, offset]);
+            step(builder, first, totals, None)
+        };
         let each_copy;
-        (each_copy, done) = interleave(builder, each.count, (copies, width), &neutral, unmasked);
+        (each_copy, done) = interleave(builder, count, (copies, width), &neutral, unmasked);
         totals =
             each_copy.into_iter().reduce(|a, b| combine(builder, &a, &b)).expect("there is a copy");
     }
@@ -81,8 +99,13 @@ pub(super) fn run(builder: &mut Builder, each: For, always_masked: bool) -> Vec<
     let steps = builder.library("divide_up", &[rest, width])[0];
     let totals = builder.fold(steps, &totals, |builder, at, totals| {
         let offset = builder.prim(Prim::MUL, &[at, width]);
-        let (first, left) =
-            (builder.prim(Prim::ADD, &[done, offset]), builder.prim(Prim::SUB, &[rest, offset]));
+        let mut skipped = done;
+        if start != Atom::Int(0) {
+            let is_before = builder.prim(Prim::Less, &[offset, start]);
+            skipped = builder.prim(Prim::Select, &[is_before, Atom::Int(0), done]);
+        }
+        let first = builder.prim(Prim::ADD, &[skipped, offset]);
+        let left = builder.prim(Prim::SUB, &[each.count, first]);
         let (numbers, left) =
             (simd(builder, Simd::LaneNumbers, &[]), simd(builder, Simd::Splat, &[left]));
         let mask = builder.prim(Prim::Less, &[numbers, left]);
