@@ -142,6 +142,7 @@ fn target_named(name: String) -> Target {
 pub enum Language {
     Hakaru,
     Mcore,
+    Futhark,
 }
 
 impl Options {

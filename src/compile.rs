@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use braidc_externals::{Binding, Package};
 use braidc_ir::interface::{self, Entry, Interface, Kind, PrintStyle};
 use braidc_ir::{IntWidth, Program, passes};
-use braidc_mcore::Host as _;
-use braidc_source::{Diagnostics, Sources};
+use braidc_source::{Diagnostics, Disk, Sources};
 use itertools::Itertools;
 
 use crate::cli::{Language, Options, Target};
@@ -18,6 +17,7 @@ use crate::host::Host;
 pub enum Checked {
     Hakaru(braidc_hakaru::Checked),
     Mcore(Box<braidc_mcore::Checked>, Vec<braidc_externals::Source>),
+    Futhark(braidc_futhark::typed::Program),
 }
 
 /// A program that has passed its front end's checks, and what is to be made of it.
@@ -49,16 +49,13 @@ pub enum Purpose {
 }
 
 fn language_of(file: &Path) -> Result<Language> {
-    let planned = |language: &str| {
-        Err(Error::Usage(format!("`{}`: {language} is not supported yet", file.display())))
-    };
     match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("hk") => Ok(Language::Hakaru),
         Some("mc") => Ok(Language::Mcore),
-        Some("fut") => planned("Futhark"),
-        Some("epoch") => planned("Epoch"),
+        Some("fut") => Ok(Language::Futhark),
+        Some("epoch") => Err(Error::Usage(format!("`{}`: Epoch is not supported yet", file.display()))),
         _ => Err(Error::Usage(format!(
-            "cannot tell the language of `{}`: name it *.hk or *.mc, or pass `--lang hakaru` or `--lang mcore`",
+            "cannot tell the language of `{}`: name it *.hk, *.mc or *.fut, or pass `--lang` with hakaru, mcore or futhark",
             file.display()
         ))),
     }
@@ -66,7 +63,7 @@ fn language_of(file: &Path) -> Result<Language> {
 
 fn target_for(checked: &Checked, options: &Options) -> Result<Target> {
     let (target, reason) = match checked {
-        Checked::Hakaru(_) => (options.target.unwrap_or(Target::C), None),
+        Checked::Hakaru(_) | Checked::Futhark(_) => (options.target.unwrap_or(Target::C), None),
         Checked::Mcore(checked, _) => (checked.target, checked.needs_ocaml.as_ref()),
     };
     match reason {
@@ -113,6 +110,9 @@ impl<'a> Source<'a> {
         let checked = match language {
             Language::Hakaru => {
                 braidc_hakaru::check(&main, &mut sources, &mut host).map(Checked::Hakaru)
+            }
+            Language::Futhark => {
+                braidc_futhark::check(file, &main, &mut sources, &mut host).map(Checked::Futhark)
             }
             Language::Mcore => {
                 let link = |path: &PathBuf| {
@@ -166,6 +166,7 @@ impl<'a> Source<'a> {
         let sources = &mut *self.sources.borrow_mut();
         let entry = match &self.checked {
             Checked::Hakaru(checked) => checked.lower(sources, int_width),
+            Checked::Futhark(program) => braidc_futhark::lower(program, sources),
             Checked::Mcore(checked, linked) => {
                 checked.lower(sources, &mut Host::new(Path::new(""), self.options), linked)
             }
@@ -175,12 +176,16 @@ impl<'a> Source<'a> {
 
     fn through_passes(&self, last: Option<&str>) -> Result<(Program, Interface)> {
         let is_c = self.target == Target::C;
-        let int_width = IntWidth(if is_c { 64 } else { 63 });
+        let is_futhark = matches!(self.checked, Checked::Futhark(_));
+        let int_width = IntWidth(if is_c || is_futhark { 64 } else { 63 });
         let entry = self.lower(int_width)?;
         let interface = entry.interface.clone();
         let builder = match &self.function {
             Some(_) if interface.kind == Kind::Command => {
                 return Err(Error::Usage("-F is not supported yet for MCore".into()));
+            }
+            Some(_) if is_futhark => {
+                return Err(Error::Usage("-F is not supported yet for Futhark".into()));
             }
             Some(_) if !is_c => {
                 return Err(Error::Usage("-F is not supported yet for the OCaml target".into()));

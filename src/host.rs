@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use braidc_externals::Package;
-use braidc_source::{Loader, SourceFile, Sources};
+use braidc_source::{Disk, Loader, SourceFile, Sources};
 
 use crate::cli::Options;
 use crate::{files, toolchain};
@@ -32,7 +32,7 @@ impl<'a> Host<'a> {
     }
 }
 
-impl braidc_mcore::Host for Host<'_> {
+impl Disk for Host<'_> {
     fn read(&mut self, path: &Path, sources: &mut Sources) -> Result<SourceFile, String> {
         let name = if files::is_stdin(path) { "<stdin>".into() } else { path.to_string_lossy() };
         let text = files::read_source(path)
@@ -47,6 +47,9 @@ impl braidc_mcore::Host for Host<'_> {
         path.canonicalize().ok().filter(|path| path.is_file())
     }
 
+    }
+
+impl braidc_mcore::Host for Host<'_> {
     fn is_installed(&mut self, package: &Package) -> bool {
         *self.installed.entry(package.clone()).or_insert_with(|| {
             let found = toolchain::find_package(package, self.options);
@@ -61,7 +64,7 @@ impl Loader for Host<'_> {
         let dirs = [&self.home].into_iter().chain(&self.options.import_dirs);
         let found = dirs.map(|dir| dir.join(file_name)).find(|path| path.exists());
         match found {
-            Some(path) => braidc_mcore::Host::read(self, &path, sources),
+            Some(path) => self.read(&path, sources),
             None => Err(format!(
                 "there is no `{file_name}` beside the program, or in a folder given with -I"
             )),

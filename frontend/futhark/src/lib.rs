@@ -1,5 +1,47 @@
 //! The Futhark front end: text in, core IR out.
+//!
+//! `modules` walks the declarations of each file. It takes every definition through `infer`, which
+//! resolves names and finds types, then `sizes`, then `checks`. At the end, `export` writes out
+//! what the entry points need as a `typed::Program`.
 
+mod checks;
+mod export;
+mod files;
+mod infer;
+mod lexer;
 mod lower;
+mod modules;
+mod operators;
+mod outdated;
+mod parser;
+mod reveal;
+mod scope;
+mod sizes;
+mod store;
+mod syntax;
+mod tree;
 pub mod typed;
+mod types;
+
+use std::path::Path;
+
+use braidc_source::{Diagnostic, Diagnostics, Disk, SourceFile, Sources};
+
+use files::Files;
 pub use lower::lower;
+use modules::Elaborator;
+
+/// Checking stops at the first fault.
+type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// `path` is where `root` was read from.
+pub fn check(
+    path: &Path,
+    root: &SourceFile,
+    sources: &mut Sources,
+    host: &mut dyn Disk,
+) -> Result<typed::Program, Diagnostics> {
+    let mut elaborator = Elaborator::new(Files::new(host, sources));
+    elaborator.root(path, root).map_err(|error| vec![error])?;
+    Ok(export::program(&elaborator.store, &elaborator.entries))
+}

@@ -31,10 +31,7 @@ use program::Program;
 use syntax::VarId;
 
 /// What the front end asks of the machine.
-pub trait Host {
-    fn read(&mut self, path: &Path, sources: &mut Sources) -> Result<SourceFile, String>;
-    /// The file's one true path, if it exists.
-    fn canonical(&self, path: &Path) -> Option<PathBuf>;
+pub trait Host: braidc_source::Disk {
     fn is_installed(&mut self, package: &Package) -> bool;
 }
 

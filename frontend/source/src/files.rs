@@ -1,6 +1,7 @@
 //! The source files of one program, laid end to end so that a span needs no file number.
 
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use codespan_reporting::files::{Files, SimpleFiles};
@@ -36,7 +37,15 @@ impl SourceFile {
     }
 }
 
-/// How a front end reaches the files that a program names. Only the driver touches the disk.
+/// How a front end reaches files by their paths. Only the driver touches the disk.
+pub trait Disk {
+    /// Adds the file to `sources`, or says why it cannot.
+    fn read(&mut self, path: &Path, sources: &mut Sources) -> Result<SourceFile, String>;
+    /// The file's one true path, if it exists.
+    fn canonical(&self, path: &Path) -> Option<PathBuf>;
+}
+
+/// How it reaches a file by its name, in the folders that are searched.
 pub trait Loader {
     /// Adds the file to `sources`, or says why it cannot.
     fn load(&mut self, file_name: &str, sources: &mut Sources) -> Result<SourceFile, String>;
@@ -65,6 +74,11 @@ impl Sources {
     pub(crate) fn locate(&self, span: Span) -> (usize, Range<usize>) {
         let file = self.starts.partition_point(|&start| start <= span.start) - 1;
         (file, span.start - self.starts[file]..span.end.max(span.start) - self.starts[file])
+    }
+
+    /// The name of the span's file.
+    pub fn name_of(&self, span: Span) -> &str {
+        self.files.get(self.locate(span).0).expect("spans come from these sources").name()
     }
 
     /// The file's name, the line's number from 1, and the text before the offset on that line.

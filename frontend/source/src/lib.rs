@@ -4,7 +4,7 @@ mod diagnostic;
 mod files;
 
 pub use diagnostic::{Diagnostic, Diagnostics, nearest_name, too_deep};
-pub use files::{Loader, SourceFile, Sources, Span};
+pub use files::{Disk, Loader, SourceFile, Sources, Span};
 
 /// Deeper programs are refused, which bounds the compiler's stack.
 pub const DEEPEST_NESTING: u32 = 10_000;

@@ -33,7 +33,7 @@ struct Lowering<'a> {
     errors: Diagnostics,
     program: &'a Program,
     sources: &'a Sources,
-    prelude: &'a [Span],
+    
     frame: Rc<Frame<'a>>,
     /// The innermost expression of the user's that is being lowered.
     site: Span,
@@ -58,7 +58,7 @@ pub fn lower(program: &Program, sources: &Sources) -> Result<Entry, Diagnostics>
         errors,
         program,
         sources,
-        prelude: &[],
+        
         frame,
         site,
         constants,
@@ -86,7 +86,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn is_in_prelude(&self, span: Span) -> bool {
-        self.prelude.iter().any(|file| file.contains(span))
+        crate::files::is_in_prelude(self.sources.name_of(span).as_ref())
     }
 
     /// Stops the program unless the condition holds. Each `{}` stands for the next value.
