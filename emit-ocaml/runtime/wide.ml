@@ -30,6 +30,14 @@ let br_wide_array length filler =
 
 let br_slice array start length = Array.sub array (Int64.to_int start) (Int64.to_int length)
 
+let[@inline] br_with array index value =
+  array.(Int64.to_int index) <- value;
+  array
+
+let[@inline] br_with_float (array : float array) index value =
+  array.(Int64.to_int index) <- value;
+  array
+
 let br_paste array start part =
   Array.blit part 0 array (Int64.to_int start) (Array.length part);
   array

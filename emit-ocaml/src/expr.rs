@@ -120,7 +120,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub(crate) fn element(&self, array: Atom, index: Atom) -> Code<'a> {
+    fn element(&self, array: Atom, index: Atom) -> Code<'a> {
         let doc = self
             .atom(array)
             .at_least(Binding::Atomic)

@@ -43,10 +43,10 @@ impl<'a> Emitter<'a> {
             (Prim::Length, _) => after("Int64.of_int", call("Array.length")),
             (Prim::Slice, _) => call("br_slice"),
             (Prim::Paste, _) => call("br_paste"),
-            (Prim::With, _) => {
-                let store = self.element(args[0], args[1]).infix("<-", self.atom(args[2]));
-                Code::atomic(store.doc.append("; ").append(self.atom(args[0]).doc).parens())
-            }
+            (Prim::With, _) => call(match self.program.type_of(args[2]) {
+                Type::F32 | Type::F64 => "br_with_float",
+                _ => "br_with",
+            }),
             (Prim::Blank | Prim::Memory(Memory::Allocate), _) => self.apply(
                 "br_wide_array",
                 vec![self.atom(args[0]), self.placeholder(result?.element()?)],

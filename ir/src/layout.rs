@@ -44,8 +44,8 @@ impl<'a> Names<'a> {
 /// The variables that read better written out at their use than bound: nameless, used once, in
 /// the block that defines them, and free to be computed later. Constants always are.
 ///
-/// Where references are `counted`, those that may need a count are bound, and nothing is read later
-/// than a statement that could free it.
+/// Nothing is read later than a statement that could change or free it. Where references are
+/// `counted`, those that may need a count are bound.
 pub fn subexpressions(program: &Program, body: &Block, counted: bool) -> VarSet {
     let mut found = VarSet::default();
     find_subexpressions(program, body, &body.use_counts(), counted, &mut found);
@@ -63,11 +63,10 @@ fn find_subexpressions(
     // For each variable that is used here, how many statements before that could free memory.
     let (mut used_here, mut hazards) = (FxHashMap::<Var, usize>::default(), 0);
     let is_hazard = |stmt: &Stmt| {
-        counted
-            && stmt.as_prim().is_none_or(|(prim, args)| {
-                prim.effect(program, args) == Effect::Effectful
-                    || matches!(prim, Prim::Call(_) | Prim::Apply | Prim::With | Prim::Paste)
-            })
+        stmt.as_prim().is_none_or(|(prim, args)| {
+            matches!(prim, Prim::Call(_) | Prim::Apply | Prim::With | Prim::Paste)
+                || counted && prim.effect(program, args) == Effect::Effectful
+        })
     };
     for stmt in &block.stmts {
         stmt.op

@@ -81,6 +81,8 @@ impl<'a> Lowering<'a> {
             },
         );
         let id = self.builder.add_function(name, body);
+        // Making any array may fail.
+        self.builder.functions[id].signature.effect = braidc_ir::Effect::MayFail;
         self.builder.entries.push(id);
     }
 

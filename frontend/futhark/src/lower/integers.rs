@@ -124,7 +124,7 @@ impl Lowering<'_> {
         self.require(is_divisor, "division by zero", &[]);
         let quotient = self.truncated_quotient(primitive, a, b);
         let taken = self.wrapping(Arith::Mul, quotient, b);
-        let remainder = self.wrapping(Arith::Sub, a, taken);
+        let remainder = self.integer_arith(Arith::Sub, primitive, a, taken);
         let (plain, correction) =
             if gives_quotient { (quotient, Atom::Int(-1)) } else { (remainder, b) };
         if !(rounds_down && primitive.is_signed()) {
