@@ -53,7 +53,9 @@ fn language_of(file: &Path) -> Result<Language> {
         Some("hk") => Ok(Language::Hakaru),
         Some("mc") => Ok(Language::Mcore),
         Some("fut") => Ok(Language::Futhark),
-        Some("epoch") => Err(Error::Usage(format!("`{}`: Epoch is not supported yet", file.display()))),
+        Some("epoch") => {
+            Err(Error::Usage(format!("`{}`: Epoch is not supported yet", file.display())))
+        }
         _ => Err(Error::Usage(format!(
             "cannot tell the language of `{}`: name it *.hk, *.mc or *.fut, or pass `--lang` with hakaru, mcore or futhark",
             file.display()

@@ -163,7 +163,9 @@ impl Runner<'_> {
         let (found, expected) = match (results(&ran), &case.expected) {
             // Any other status is a crash or a wrong flag, and not the program's own error.
             (Err(_), Expected::Failure(pattern)) if ran.status.code() == Some(1) => {
-                return Ok(judge_message(&String::from_utf8_lossy(&ran.stderr), pattern));
+                // Patterns may count on the word that Futhark's own messages start with.
+                let message = format!("Error: {}", String::from_utf8_lossy(&ran.stderr));
+                return Ok(judge_message(&message, pattern));
             }
             (Err(reason), _) => return Ok(Verdict::Failed(reason)),
             (Ok(_), Expected::Failure(pattern)) => return judge_refusal(None, pattern),

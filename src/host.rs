@@ -46,8 +46,7 @@ impl Disk for Host<'_> {
     fn canonical(&self, path: &Path) -> Option<PathBuf> {
         path.canonicalize().ok().filter(|path| path.is_file())
     }
-
-    }
+}
 
 impl braidc_mcore::Host for Host<'_> {
     fn is_installed(&mut self, package: &Package) -> bool {

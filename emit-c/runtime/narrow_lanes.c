@@ -49,8 +49,48 @@ BR_INLINE br_singles br_sqrt_singles(br_singles x) {
 
 #define br_to_real_singles(a) __builtin_convertvector(a, br_reals)
 
-// Defines the moves between lanes of the type `wide` and memory of the type `element`. Only the end
-// of an array, or a condition, leaves some lanes out.
+// These move the elements of `size` bytes whose bits are set. The first lane may be outside the
+// array, so its address is not pointer arithmetic.
+BR_INLINE void br_load_chosen(void *lanes, const void *data, int64_t first, size_t size, int bits) {
+  uintptr_t address = (uintptr_t)data + size * (uintptr_t)first;
+#if BR_LANES == 8 && defined(__AVX512VL__)
+  if (size == 4) {
+    br_singles loaded = __builtin_ia32_loadups256_mask((const void *)address, (br_singles){0}, bits);
+    __builtin_memcpy(lanes, &loaded, size * BR_LANES);
+    return;
+  }
+#endif
+  if (bits == (1 << BR_LANES) - 1) {
+    __builtin_memcpy(lanes, (const void *)address, size * BR_LANES);
+    return;
+  }
+  for (; bits; bits &= bits - 1) {
+    size_t at = size * __builtin_ctz(bits);
+    __builtin_memcpy((char *)lanes + at, (const void *)(address + at), size);
+  }
+}
+
+BR_INLINE void br_store_chosen(const void *lanes, void *data, int64_t first, size_t size, int bits) {
+  char *address = (char *)data + size * first;
+#if BR_LANES == 8 && defined(__AVX512VL__)
+  if (size == 4) {
+    br_singles stored;
+    __builtin_memcpy(&stored, lanes, size * BR_LANES);
+    __builtin_ia32_storeups256_mask((void *)address, stored, bits);
+    return;
+  }
+#endif
+  if (bits == (1 << BR_LANES) - 1) {
+    __builtin_memcpy(address, lanes, size * BR_LANES);
+    return;
+  }
+  for (; bits; bits &= bits - 1) {
+    size_t at = size * __builtin_ctz(bits);
+    __builtin_memcpy(address + at, (const char *)lanes + at, size);
+  }
+}
+
+// Defines the moves between lanes of the type `wide` and memory of the type `element`.
 #define BR_NARROW_MEMORY(element, wide, load, masked_load, gather, store, masked_store)            \
   typedef element load##_memory __attribute__((vector_size(sizeof(element) * BR_LANES)));          \
   BR_INLINE wide load(const element *data, int64_t first) {                                        \
@@ -59,12 +99,9 @@ BR_INLINE br_singles br_sqrt_singles(br_singles x) {
     return __builtin_convertvector(lanes, wide);                                                   \
   }                                                                                                \
   BR_INLINE wide masked_load(const element *data, int64_t first, br_mask mask) {                   \
-    element lanes[BR_LANES] = {0};                                                                 \
-    int bits = br_lane_bits(mask);                                                                 \
-    if (bits == (1 << BR_LANES) - 1) return load(data, first);                                     \
-    for (; bits; bits &= bits - 1)                                                                 \
-      lanes[__builtin_ctz(bits)] = data[first + __builtin_ctz(bits)];                              \
-    return load(lanes, 0);                                                                         \
+    load##_memory lanes = {0};                                                                     \
+    br_load_chosen(&lanes, data, first, sizeof(element), br_lane_bits(mask));                      \
+    return __builtin_convertvector(lanes, wide);                                                   \
   }                                                                                                \
   BR_INLINE wide gather(const element *data, br_ints indices) {                                    \
     return __builtin_convertvector((load##_memory)BR_EACH(BR_ELEMENT), wide);                      \
@@ -74,10 +111,8 @@ BR_INLINE br_singles br_sqrt_singles(br_singles x) {
     __builtin_memcpy(data + first, &narrow, sizeof narrow);                                        \
   }                                                                                                \
   BR_INLINE void masked_store(element *data, int64_t first, wide lanes, br_mask mask) {            \
-    int bits = br_lane_bits(mask);                                                                 \
-    if (bits == (1 << BR_LANES) - 1) return store(data, first, lanes);                             \
-    for (; bits; bits &= bits - 1)                                                                 \
-      data[first + __builtin_ctz(bits)] = (element)lanes[__builtin_ctz(bits)];                     \
+    load##_memory narrow = __builtin_convertvector(lanes, load##_memory);                          \
+    br_store_chosen(&narrow, data, first, sizeof(element), br_lane_bits(mask));                    \
   }
 
 BR_NARROW_MEMORY(float, br_singles, br_load_singles, br_masked_load_singles, br_gather_singles, br_store_singles, br_masked_store_singles)

@@ -6,6 +6,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::allocate;
+use super::staging::{Repeated, repeated_reads};
 use super::variation::{Variation, Variations};
 use crate::walk::Substitution;
 use crate::{
@@ -32,6 +34,7 @@ pub(super) fn run(
         variations,
         scalars: Substitution::default(),
         vectors: FxHashMap::default(),
+        staged: FxHashMap::default(),
         mask,
         first_is_active: true,
     };
@@ -85,6 +88,8 @@ struct Lanes<'a> {
     /// The values of uniform variables, and of linear ones in the first lane.
     scalars: Substitution,
     vectors: FxHashMap<Var, Atom>,
+    /// For a value that has been gathered already: its buffer, and the index of its loop.
+    staged: FxHashMap<Var, (Atom, Var)>,
     mask: Mask,
     first_is_active: bool,
 }
@@ -178,6 +183,12 @@ impl Lanes<'_> {
             return self.push(copy);
         }
         let values = match &stmt.op {
+            Op::Prim(Prim::Index, _)
+                if let Some(&(buffer, index)) = self.staged.get(&stmt.results[0]) =>
+            {
+                let place = self.vectors_long(self.scalar(index.into()));
+                vec![simd(self, Simd::Load, &[buffer, place])]
+            }
             Op::Prim(prim, args) => self.primitive(*prim, args, &stmt.results),
             Op::If(branch) if self.variations.varies(branch.condition) => {
                 self.varying_branch(branch)
@@ -364,7 +375,34 @@ impl Lanes<'_> {
         self.emit_if(If { condition, rare: branch.rare, then, otherwise })
     }
 
+    /// How many elements so many vectors have.
+    fn vectors_long(&mut self, count: Atom) -> Atom {
+        let width = simd(self, Simd::LaneCount, &[]);
+        self.prim(Prim::MUL, &[count, width])
+    }
+
+    fn stage(&mut self, Repeated { inner, stmts, value }: Repeated, outer_count: Atom) {
+        let runs = self.prim(Prim::Less, &[Atom::Int(0), outer_count]);
+        let count = self.prim(Prim::Select, &[runs, self.scalar(inner.count), Atom::Int(0)]);
+        let (length, element) = (self.vectors_long(count), self.ty(value.into()));
+        let buffer = allocate(self.builder, element, length);
+        self.fold(count, &[], |this, index, _| {
+            this.bind(&[inner.index()], &[index]);
+            stmts.iter().for_each(|stmt| this.stmt(stmt));
+            let operands = [buffer, this.vectors_long(index), this.vector(value.into())];
+            this.prims(Prim::Simd(Simd::Store), &operands)
+        });
+        self.staged.insert(value, (buffer, inner.index()));
+    }
+
     fn for_loop(&mut self, each: &For) -> Vec<Atom> {
+        for read in repeated_reads(self.builder, each) {
+            if self.variations.gathered_in_loops.contains(&read.value)
+                && !self.staged.contains_key(&read.value)
+            {
+                self.stage(read, self.scalar(each.count));
+            }
+        }
         let params = &each.body.params;
         let state = self.as_held_by(&params[1..], &each.state);
         self.fold(self.scalar(each.count), &state, |this, index, state| {

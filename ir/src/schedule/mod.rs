@@ -10,6 +10,7 @@ mod jam;
 mod lanes;
 mod serial;
 mod simd;
+mod staging;
 mod threads;
 mod variation;
 

@@ -2,7 +2,7 @@
 
 use super::lanes::{self, Mask, simd};
 use super::variation::{Variation, Variations};
-use super::{Plan, has_parallel_loop, interior, interleave, joint_monoid, schedule_block};
+use super::{Plan, has_parallel_loop, interior, interleave, joint_monoid, schedule_block, staging};
 use crate::{Atom, Block, Build, Builder, For, Op, Prim, Simd, Stmt, cost};
 
 const FEWEST_ITERATIONS: i64 = 4;
@@ -26,8 +26,10 @@ pub(super) fn suits(builder: &mut Builder, each: &For) -> bool {
         return false;
     }
     let body = serial_body(builder, each.body.clone(), false);
-    Variations::of(builder, &body, Variation::Linear(1))
-        .is_some_and(|variations| !(variations.gathers_in_loop && has_parallel_loop(&each.body)))
+    Variations::of(builder, &body, Variation::Linear(1)).is_some_and(|variations| {
+        variations.gathered_in_loops.is_subset(&staging::all_repeated(builder, &body))
+            || !has_parallel_loop(&each.body)
+    })
 }
 
 /// How many unmasked copies of a body to interleave. A costly body is left to the masked loop,
@@ -51,7 +53,8 @@ fn copies_of(body: &Block, combine: &Block) -> usize {
 /// The loop must [suit](suits) and collect nothing.
 pub(super) fn run(builder: &mut Builder, each: For, always_masked: bool) -> Vec<Atom> {
     let interior = interior::of(builder, &each.body, each.count);
-    let [usual, general] = [(interior.body, false), (each.body, true)].map(|(body, unroll)| {
+    let unroll = staging::all_repeated(builder, &each.body).is_empty();
+    let [usual, general] = [(interior.body, false), (each.body, unroll)].map(|(body, unroll)| {
         let body = serial_body(builder, body, unroll);
         let variations = Variations::of(builder, &body, Variation::Linear(1));
         (body, variations.expect("the loop suits lanes"))

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Arith, Atom, Block, Effect, Memory, Op, Prim, Program, Scalar, Stmt, Var};
+use crate::{Arith, Atom, Block, Effect, Memory, Op, Prim, Program, Scalar, Stmt, Var, VarSet};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Variation {
@@ -15,15 +15,15 @@ pub(super) enum Variation {
 
 pub(super) struct Variations {
     of_var: FxHashMap<Var, Variation>,
-    /// Whether an inner loop reads an array at scattered places.
-    pub gathers_in_loop: bool,
+    /// What inner loops read from scattered places.
+    pub gathered_in_loops: VarSet,
 }
 
 impl Variations {
     /// `None` if an array or a closure would differ between lanes, or the count of a loop would.
     pub fn of(program: &Program, block: &Block, params: Variation) -> Option<Variations> {
         let of_var = block.params.iter().map(|&param| (param, params)).collect();
-        let mut found = Variations { of_var, gathers_in_loop: false };
+        let mut found = Variations { of_var, gathered_in_loops: VarSet::default() };
         found.block(program, block, false)?;
         Some(found)
     }
@@ -65,7 +65,10 @@ impl Variations {
         }
         match &stmt.op {
             Op::Prim(prim, args) => {
-                let variation = self.prim(*prim, args, in_loop)?;
+                if *prim == Prim::Index && in_loop && self.get(args[1]) != Variation::Linear(1) {
+                    self.gathered_in_loops.extend(&stmt.results);
+                }
+                let variation = self.prim(*prim, args)?;
                 stmt.results.iter().try_for_each(|&result| self.set(program, result, variation))
             }
             Op::If(branch) => {
@@ -126,7 +129,7 @@ impl Variations {
         }
     }
 
-    fn prim(&mut self, prim: Prim, args: &[Atom], in_loop: bool) -> Option<Variation> {
+    fn prim(&self, prim: Prim, args: &[Atom]) -> Option<Variation> {
         let stride = |atom: Atom| match self.get(atom) {
             Variation::Uniform => Some(0),
             Variation::Linear(stride) => Some(stride),
@@ -146,10 +149,6 @@ impl Variations {
                     .map(|(a, b)| a.wrapping_mul(b)),
             },
             (Prim::Convert(Scalar::U64 | Scalar::Int), &[a]) => stride(a),
-            (Prim::Index, &[_, index]) => {
-                self.gathers_in_loop |= in_loop && self.get(index) != Variation::Linear(1);
-                None
-            }
             (Prim::Memory(Memory::Store), &[_, index, _])
                 if self.get(index) == Variation::Linear(1) =>
             {

@@ -33,7 +33,7 @@ struct Lowering<'a> {
     errors: Diagnostics,
     program: &'a Program,
     sources: &'a Sources,
-    
+
     frame: Rc<Frame<'a>>,
     /// The innermost expression of the user's that is being lowered.
     site: Span,
@@ -58,7 +58,7 @@ pub fn lower(program: &Program, sources: &Sources) -> Result<Entry, Diagnostics>
         errors,
         program,
         sources,
-        
+
         frame,
         site,
         constants,

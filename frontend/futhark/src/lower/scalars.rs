@@ -282,7 +282,7 @@ impl<'a> Lowering<'a> {
             }
             _ if from.is_float() && to.is_float() => self.rounded(to, value),
             _ if from.is_float() => {
-                let whole = self.truncated(value);
+                let whole = self.truncated(value, to);
                 self.wrapped(to, whole)
             }
             _ if to.is_float() => {
@@ -302,12 +302,22 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn truncated(&mut self, float: Atom) -> Atom {
+    /// Out of range, an `i32` or an `i64` is the lowest, as in Futhark's executables on x86, and
+    /// the others wrap around.
+    fn truncated(&mut self, float: Atom, to: Primitive) -> Atom {
+        let gives_lowest = to.is_signed() && to.bits() >= 32;
         let float = self.widened(float);
         let size = self.folded(Prim::Abs, &[float]);
-        let fits = self.folded(Prim::Less, &[size, Atom::f64(2_f64.powi(63))]);
+        let limit = f64::from(if gives_lowest { to.bits() - 1 } else { 63 }).exp2();
+        let fits = self.folded(Prim::Less, &[size, Atom::f64(limit)]);
         let condition = self.folded(Prim::Not, &[fits]);
-        let then = self.block(&[], |this, _| vec![this.routine("wrapped_whole", &[float])]);
+        let then = self.block(&[], |this, _| {
+            if !gives_lowest {
+                return vec![this.routine("wrapped_whole", &[float])];
+            }
+            let is_finite = this.prim(Prim::Less, &[size, Atom::f64(f64::INFINITY)]);
+            vec![this.select(is_finite, named_constant("lowest", to), Atom::Int(0))]
+        });
         let otherwise =
             self.block(&[], |this, _| vec![this.prim(Prim::Convert(Scalar::Int), &[float])]);
         self.emit_if(If { condition, rare: true, then, otherwise })[0]
