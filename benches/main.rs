@@ -25,7 +25,11 @@ struct Benches {
 struct Bench {
     file: String,
     baseline: String,
+    #[serde(default)]
     args: Vec<String>,
+    #[serde(default)]
+    stdin: String,
+    rtol: Option<f64>,
     draws: Option<usize>,
 }
 
@@ -62,6 +66,7 @@ impl Bench {
         }
         let command = |number: usize| {
             let mut command = folder.command(folder.path(&number.to_string()), &[]);
+            command.stdin(folder.input(&self.stdin));
             command.args(&self.args).args(self.draws.map(|draws| format!("-n{draws}")));
             command
         };
@@ -84,7 +89,7 @@ impl Bench {
 
     fn check(&self, output: &str, wanted: &str) {
         if self.draws.is_none() {
-            return assert_close(output, wanted, 1e-7);
+            return assert_close(output, wanted, self.rtol.unwrap_or(0.0).max(1e-7));
         }
         let [(found, a), (wanted, b)] = [output, wanted].map(estimate);
         assert!(
@@ -122,4 +127,5 @@ fn main() {
     let names: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     table("hakaru", &[C, THREADS], &names);
     table("mcore", &[C, OCAML], &names);
+    table("futhark", &[C, THREADS], &names);
 }

@@ -22,6 +22,8 @@ struct Case {
     why: String,
     #[serde(default)]
     args: Vec<String>,
+    #[serde(default)]
+    stdin: String,
     stdout: Option<String>,
     rtol: Option<f64>,
     /// For a sampler: the weighted mean and deviation of each component, and the total mass.
@@ -50,7 +52,11 @@ fn folder(language: &str) -> PathBuf {
 
 impl Case {
     fn folder(&self) -> PathBuf {
-        folder(if self.file.ends_with(".mc") { "mcore" } else { "hakaru" })
+        folder(match self.file.rsplit('.').next() {
+            Some("mc") => "mcore",
+            Some("fut") => "futhark",
+            _ => "hakaru",
+        })
     }
 
     fn judge_refusal(&self, outcome: &Outcome) -> Result<(), String> {
@@ -105,7 +111,7 @@ impl Case {
         run.args(self.mean.iter().flat_map(|_| [format!("-n{DRAWS}"), "-s1".to_owned()]));
         // A program that fails ends at once, without freeing its arrays.
         run.env("ASAN_OPTIONS", if self.fails.is_some() { "detect_leaks=0" } else { "" });
-        let ran = run.args(&self.args).current_dir(self.folder()).outcome();
+        let ran = run.stdin(scratch.input(&self.stdin)).args(&self.args).current_dir(self.folder()).outcome();
         match (&self.stdout, &self.mean) {
             _ if self.test && self.fails.is_some() && ran.status == Some(1) => Ok(()),
             _ if self.fails.is_some() => self.judge_refusal(&ran),
@@ -184,6 +190,7 @@ fn emitted_c_is_c99_without_warnings() {
         }
     };
     for_each_case("hakaru", test);
+    for_each_case("futhark", test);
     for_each_mcore_case_in_c(test);
 }
 
@@ -214,4 +221,18 @@ fn mcore_in_ocaml() {
 #[test]
 fn mcore_unoptimised() {
     for_each_case("mcore", |case| case.try_with(support::UNOPTIMISED, ""));
+}
+
+#[test]
+fn futhark_in_every_build() {
+    for flags in support::EVERY_BUILD {
+        for_each_case("futhark", |case| case.try_with(flags, ""));
+    }
+}
+
+#[test]
+fn futhark_under_sanitizers() {
+    for flags in [["--cc", "gcc", "-j"].as_slice(), &["--cc", "clang"]] {
+        for_each_case("futhark", |case| case.try_with(flags, SANITIZERS));
+    }
 }

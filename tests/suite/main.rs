@@ -8,6 +8,7 @@ mod driver;
 mod examples;
 mod executables;
 mod externals;
+mod futhark;
 mod generator;
 mod hkc;
 mod limits;

@@ -71,6 +71,12 @@ impl Folder {
         command
     }
 
+    /// To be a command's stdin.
+    pub fn input(&self, text: &str) -> fs::File {
+        self.write("stdin", text);
+        fs::File::open(self.path("stdin")).unwrap()
+    }
+
     pub fn braidc(&self, args: &[&str]) -> Command {
         self.command(BRAIDC, args)
     }
@@ -145,8 +151,12 @@ pub fn weighted_draws(text: &str) -> Vec<(f64, Vec<f64>)> {
 /// The first words that differ by more than `tolerance` times their size, or times `least_size`.
 pub fn difference(found: &str, wanted: &str, tolerance: f64, least_size: f64) -> Option<String> {
     let (found, wanted): (Vec<_>, Vec<_>) = (words(found).collect(), words(wanted).collect());
-    let agree = |a: &str, b: &str| match (a.parse::<f64>(), b.parse::<f64>()) {
-        (Ok(a), Ok(b)) if b.is_finite() => (a - b).abs() <= tolerance * b.abs().max(least_size),
+    let without_suffix = |[a, b]: [&str; 2]| {
+        let common = ["f32", "f64"].into_iter().find(|it| a.ends_with(it) && b.ends_with(it));
+        [a, b].map(|word| word[..word.len() - common.map_or(0, str::len)].parse::<f64>())
+    };
+    let agree = |a: &str, b: &str| match without_suffix([a, b]) {
+        [Ok(a), Ok(b)] if b.is_finite() => (a - b).abs() <= tolerance * b.abs().max(least_size),
         _ => a == b,
     };
     match found.iter().zip(&wanted).position(|(a, b)| !agree(a, b)) {
