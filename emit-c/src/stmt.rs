@@ -240,6 +240,7 @@ impl<'a> Emitter<'a> {
             }
             Callee::Prim(Prim::Simd(simd), operand) => self.simd(*simd, operand, args),
             Callee::Prim(Prim::Memory(Memory::Replace), Type::Any) => named("br_replace".into()),
+            Callee::Prim(Prim::Memory(Memory::Own), array) => named(self.owner(array)),
             Callee::Prim(Prim::Memory(Memory::Copy), _) => named("br_copy".into()),
             Callee::Prim(Prim::Memory(Memory::Update), Type::Any) => {
                 let element = self.element(&args[0], &Type::Any, &args[1]).prefixed("&");

@@ -133,14 +133,28 @@ impl Emitter<'_> {
             ),
             false => ("with", &element, "array.data[at] = value"),
         };
+        let own = self.owner(ty);
         self.declared(format!("br_{verb}_{}", word(ty)), |name| {
             format!(
                 "BR_INLINE {array} {name}({array} array, int64_t at, {value} value) {{
+  array = {own}(array);
+  {change};
+  return array;
+}}"
+            )
+        })
+    }
+
+    /// The name of the function for `Own`.
+    pub(crate) fn owner(&self, ty: &Type) -> String {
+        let array = self.c_type(ty);
+        self.declared(format!("br_own_{}", word(ty)), |name| {
+            format!(
+                "BR_INLINE {array} {name}({array} array) {{
   if (BR_RARE(!array.owner || array.owner->references != 1)) {{
     array.owner = br_own_copy(array.owner, array.data, array.size, sizeof *array.data);
     array.data = br_elements(array.owner);
   }}
-  {change};
   return array;
 }}"
             )

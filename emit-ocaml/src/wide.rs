@@ -42,6 +42,7 @@ impl<'a> Emitter<'a> {
         Some(match (prim, operand) {
             (Prim::Length, _) => after("Int64.of_int", call("Array.length")),
             (Prim::Slice, _) => call("br_slice"),
+            (Prim::Memory(Memory::Own), _) => self.atom(args[0]),
             (Prim::Paste, _) => call("br_paste"),
             (Prim::With, _) => call(match self.program.type_of(args[2]) {
                 Type::F32 | Type::F64 => "br_with_float",

@@ -23,7 +23,7 @@ pub(crate) fn of_block(block: &Block) -> usize {
 
 fn of_prim(prim: Prim) -> usize {
     match prim {
-        Prim::Length | Prim::Placeholder | Prim::Simd(Simd::Splat) => 0,
+        Prim::Length | Prim::Term | Prim::Placeholder | Prim::Simd(Simd::Splat) => 0,
         Prim::Math(Math::Floor) => 1,
         Prim::Div | Prim::Math(Math::Sqrt) => 5,
         Prim::Math(_)

@@ -64,7 +64,8 @@ fn find_subexpressions(
     let (mut used_here, mut hazards) = (FxHashMap::<Var, usize>::default(), 0);
     let is_hazard = |stmt: &Stmt| {
         stmt.as_prim().is_none_or(|(prim, args)| {
-            matches!(prim, Prim::Call(_) | Prim::Apply | Prim::With | Prim::Paste)
+            matches!(prim, Prim::Call(_) | Prim::Apply)
+                || prim.updates()
                 || counted && prim.effect(program, args) == Effect::Effectful
         })
     };

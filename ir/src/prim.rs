@@ -66,6 +66,15 @@ pub enum Prim {
     With,
     /// As `With`, for the elements of an array from the index on.
     Paste,
+    /// Array, condition, index, element: `With`, if the condition holds. In a loop that does nothing
+    /// else with the array, the iterations may do this in any order. With `spare`, the index is in
+    /// bounds either way, and what is there does not matter unless the condition holds.
+    Scatter {
+        spare: bool,
+    },
+    /// A loop's state and a scalar: gives the scalar. It says that the next state is an associative
+    /// operation of the state and such terms, of which the first state is the neutral value.
+    Term,
 
     Tuple,
     Field(usize),
@@ -171,6 +180,8 @@ pub enum Memory {
     Replace,
     /// Replaces an element of an array that nothing else can see.
     Update,
+    /// Gives an array of scalars that may be stored into: its operand, or a copy if that is needed.
+    Own,
     /// Target, place, source, place, count. As `Store`, on arrays of `Any`.
     Copy,
 }
@@ -267,7 +278,9 @@ impl Prim {
         match self {
             Arith(_) | Div | Neg | Abs if program.type_of(args[0]) == Type::INT => Effect::Guarded,
             Convert(Scalar::Int) if program.type_of(args[0]) == Type::F64 => Effect::Guarded,
-            Index | Slice | Blank | With | Paste | Payload(_) | Global(_) => Effect::Guarded,
+            Index | Slice | Blank | With | Paste | Scatter { .. } | Payload(_) | Global(_) => {
+                Effect::Guarded
+            }
             Object(object) => object.effect(),
             Foreign(foreign) => program.foreigns[foreign].signature.effect,
             Simd(self::Simd::Load | self::Simd::Gather | self::Simd::First) => Effect::Guarded,
@@ -283,8 +296,13 @@ impl Prim {
             Arith(_) | Wrapping(..) | Div | Neg | Abs | Min | Max | Less | LessEqual | Equal
             | InBounds | And | Or | Xor | Not | ShiftLeft | ShiftRight | BitLength | Select
             | Convert(_) | FromBits | Math(_) | Routine(_) | Prob(_) | Placeholder | Array
-            | Length | Tuple | Field(_) | Inject(_) | Tag | Simd(_) => Effect::Pure,
+            | Term | Length | Tuple | Field(_) | Inject(_) | Tag | Simd(_) => Effect::Pure,
         }
+    }
+
+    /// Whether it takes over the array that is its first operand, to change it in place.
+    pub fn updates(self) -> bool {
+        matches!(self, Prim::With | Prim::Paste | Prim::Scatter { .. } | Prim::Memory(Memory::Own))
     }
 
     /// The same operation, whatever it would report on failing.
@@ -334,6 +352,13 @@ impl Prim {
                 [array, Type::INT, value],
             ) => return (array.loaded()? == value).then(Vec::new),
             (Prim::With, [array, Type::INT, value]) if array.loaded()? == value => array,
+            (Prim::Scatter { .. }, [array, Type::BOOL, Type::INT, value])
+                if array.loaded()? == value =>
+            {
+                array
+            }
+            (Prim::Term, [state, term]) if state == term => term,
+            (Prim::Memory(Memory::Own), [array @ Type::Array(_)]) => array,
             (Prim::Paste, [array @ Type::Array(_), Type::INT, part]) if array == part => array,
             (Prim::Memory(Memory::Copy), [target, Type::INT, source, Type::INT, Type::INT]) => {
                 return (target == source && target.element() == Some(&Type::Any)).then(Vec::new);

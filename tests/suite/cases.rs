@@ -111,7 +111,11 @@ impl Case {
         run.args(self.mean.iter().flat_map(|_| [format!("-n{DRAWS}"), "-s1".to_owned()]));
         // A program that fails ends at once, without freeing its arrays.
         run.env("ASAN_OPTIONS", if self.fails.is_some() { "detect_leaks=0" } else { "" });
-        let ran = run.stdin(scratch.input(&self.stdin)).args(&self.args).current_dir(self.folder()).outcome();
+        let ran = run
+            .stdin(scratch.input(&self.stdin))
+            .args(&self.args)
+            .current_dir(self.folder())
+            .outcome();
         match (&self.stdout, &self.mean) {
             _ if self.test && self.fails.is_some() && ran.status == Some(1) => Ok(()),
             _ if self.fails.is_some() => self.judge_refusal(&ran),

@@ -159,7 +159,7 @@ impl Ownership {
             Prim::Array
             | Prim::SetGlobal(_)
             | Prim::Object(Object::Make(_) | Object::Closure(_) | Object::Claim) => true,
-            Prim::With | Prim::Paste => at == 0,
+            _ if prim.updates() => at == 0,
             Prim::Object(Object::Apply | Object::Replace(_)) => at > 0,
             Prim::Memory(Memory::Store | Memory::Replace | Memory::Update) => at == 2,
             _ => false,

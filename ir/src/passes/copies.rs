@@ -36,7 +36,7 @@ fn updated_arrays(builder: &Builder) -> VarSet {
     for id in builder.reachable_functions() {
         builder.functions[id].body.for_stmts(&mut |Stmt { results, op }| {
             let (first, params, next) = match op {
-                Op::Prim(Prim::With | Prim::Paste, args) => return pending.extend(args[0].var()),
+                Op::Prim(prim, args) if prim.updates() => return pending.extend(args[0].var()),
                 Op::Prim(Prim::Call(callee), args) => {
                     let body = &builder.functions[*callee].body;
                     flow(args, &body.params);
@@ -129,7 +129,7 @@ impl Copier<'_> {
             Op::Prim(prim, args) => {
                 let (passed, read) = match prim {
                     Prim::Call(_) => (&mut args[..], &mut [][..]),
-                    _ => args.split_at_mut(matches!(prim, Prim::With | Prim::Paste).into()),
+                    _ => args.split_at_mut(prim.updates().into()),
                 };
                 need(&mut read.iter().filter_map(|atom| atom.var()));
                 return self.pass_on(passed, needed);

@@ -4,7 +4,7 @@
 use crate::walk::VarSet;
 use crate::{Atom, Block, Effect, Op, Program, Stmt, Var};
 
-pub(super) fn run(program: &Program, body: &mut Block) {
+pub(crate) fn run(program: &Program, body: &mut Block) {
     Sweeper { program, live: VarSet::default() }.block(body);
 }
 

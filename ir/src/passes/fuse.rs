@@ -101,7 +101,7 @@ impl Inliner<'_> {
 
 impl Op {
     fn changes_array(&self) -> bool {
-        let is_update = |op: &Op| matches!(op, Op::Prim(Prim::With | Prim::Paste, _));
+        let is_update = |op: &Op| matches!(op, Op::Prim(prim, _) if prim.updates());
         is_update(self) || self.blocks().any(|block| block.any_stmt(&|stmt| is_update(&stmt.op)))
     }
 }

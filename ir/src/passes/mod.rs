@@ -26,6 +26,7 @@ mod unbox;
 use cranelift_entity::EntityRef;
 
 use crate::{Block, Builder, FunctionId, Program, schedule, verify};
+pub(crate) use dead_code::run as remove_dead_code;
 pub use flatten::{element_parts, parts_of};
 pub use fold::IntWidth;
 pub(crate) use fold::constant;

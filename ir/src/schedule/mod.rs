@@ -5,9 +5,11 @@
 //! out to be short, a second version does the same for the loops inside it.
 
 mod destinations;
+mod in_place;
 mod interior;
 mod jam;
 mod lanes;
+mod prefixes;
 mod serial;
 mod simd;
 mod staging;
@@ -46,26 +48,37 @@ struct Plan {
 }
 
 fn schedule_block(builder: &mut Builder, mut block: Block, plan: Plan) -> Block {
+    in_place::pass(builder, &mut block);
     let stmts = std::mem::take(&mut block.stmts);
     let mut replaced = Substitution::default();
     (block.stmts, ()) = builder.capture(|builder| {
         for mut stmt in stmts {
-            match stmt.op {
+            let values = match stmt.op {
                 Op::For(mut each) => {
                     destinations::pass(builder, &mut each, &mut stmt.results);
-                    let values = for_loop(builder, *each, plan);
-                    for (var, value) in stmt.results.into_iter().zip(values) {
-                        builder.inherit_name(var, value);
-                        replaced.insert(var, value);
-                    }
+                    for_loop(builder, *each, plan)
                 }
                 Op::Stream(body) => stream(builder, *body, plan),
+                Op::Prim(Prim::Term, args) => vec![args[1].substituted(&replaced)],
+                Op::Prim(Prim::Scatter { spare }, args) => {
+                    let update = |builder: &mut Builder| {
+                        builder.prims(Prim::With, &[args[0], args[2], args[3]])
+                    };
+                    builder.if_else(if spare { Atom::Bool(true) } else { args[1] }, update, |_| {
+                        vec![args[0]]
+                    })
+                }
                 _ => {
                     for inner in stmt.op.blocks_mut() {
                         *inner = schedule_block(builder, std::mem::take(inner), plan);
                     }
                     builder.push(stmt);
+                    continue;
                 }
+            };
+            for (var, value) in stmt.results.into_iter().zip(values) {
+                builder.inherit_name(var, value);
+                replaced.insert(var, value);
             }
         }
     });
@@ -79,7 +92,7 @@ fn has_parallel_loop(block: &Block) -> bool {
     block.any_stmt(&|stmt| stmt.as_for().is_some_and(For::is_parallel))
 }
 
-/// Before scheduling, only `destinations` stores scalars, and each has a place of its own.
+/// Before scheduling, only `destinations` and `in_place` store scalars, and each has its own place.
 fn interferes(builder: &Builder, stmt: &Stmt) -> bool {
     match stmt.as_prim() {
         Some((Prim::Memory(Memory::Store), args)) => builder.type_of(args[2]).scalar().is_none(),
@@ -91,7 +104,12 @@ fn interferes(builder: &Builder, stmt: &Stmt) -> bool {
 fn for_loop(builder: &mut Builder, each: For, plan: Plan) -> Vec<Atom> {
     let independent = each.is_parallel() && !each.body.any_stmt(&|stmt| interferes(builder, stmt));
     if !independent {
-        return storing_elements(builder, each, |builder, each| one_by_one(builder, each, plan));
+        let may_spread = plan.threads && !each.is_parallel() && threads::may_be_worthwhile(&each);
+        let prefixes = may_spread.then(|| prefixes::of(builder, &each)).flatten();
+        return storing_elements(builder, each, |builder, each| match prefixes {
+            Some(prefixes) => prefixes.run(builder, each, plan),
+            None => one_by_one(builder, each, plan),
+        });
     }
     let lanes = plan.simd && simd::suits(builder, &each);
     let each = if plan.simd && !lanes { jam::rows(builder, each) } else { each };
@@ -188,7 +206,7 @@ fn shifted(builder: &mut Builder, each: For, start: Atom, count: Atom) -> For {
 }
 
 /// Every run goes through the same masked code, so its result cannot depend on its batch.
-fn stream(builder: &mut Builder, body: Block, plan: Plan) {
+fn stream(builder: &mut Builder, body: Block, plan: Plan) -> Vec<Atom> {
     let mut in_lanes = false;
     let batch =
         builder.lambda_with(Effect::Effectful, &[Type::INT, Type::INT], |builder, range| {
@@ -202,7 +220,7 @@ fn stream(builder: &mut Builder, body: Block, plan: Plan) {
             }
         });
     let grain = grain(builder, in_lanes);
-    builder.prims(Prim::Runtime(Runtime::Batches), &[batch, grain]);
+    builder.prims(Prim::Runtime(Runtime::Batches), &[batch, grain])
 }
 
 /// Runs the whole groups of `copies * width` iterations, with a separate state for each copy, so

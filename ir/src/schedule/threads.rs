@@ -26,20 +26,12 @@ pub(super) fn run(
 ) -> Vec<Atom> {
     let (count, outputs) = (each.count, each.outputs.clone());
     let length = block_length(builder, &each, in_lanes);
-    let blocks = builder.library("divide_up", &[count, length])[0];
     let types = builder.loop_result_types(&each);
-    let partials: Vec<Atom> = types.into_iter().map(|ty| allocate(builder, ty, blocks)).collect();
-    let worker = builder.lambda_with(Effect::Effectful, &[Type::INT], |builder, block| {
-        let start = builder.prim(Prim::MUL, &[block[0], length]);
-        let left = builder.prim(Prim::SUB, &[count, start]);
-        let own_count = builder.prim(Prim::Min, &[length, left]);
-        let part = shifted(builder, each, start, own_count);
-        for (&partial, value) in partials.iter().zip(run_block(builder, part)) {
-            builder.prims(Prim::Memory(Memory::Store), &[partial, block[0], value]);
-        }
-        vec![]
-    });
-    builder.prims(Prim::Runtime(Runtime::Parallel), &[worker, blocks]);
+    let (blocks, partials) =
+        in_blocks(builder, count, length, types, |builder, _, start, own_count| {
+            let part = shifted(builder, each, start, own_count);
+            run_block(builder, part)
+        });
 
     let mut partials = partials.into_iter();
     let combine_output = |output: Output| {
@@ -66,6 +58,31 @@ pub(super) fn run(
     outputs.into_iter().flat_map(combine_output).collect()
 }
 
+/// `run_block` takes a block's number, start and count, and gives values of these types. Gives the
+/// number of blocks, and an array of each value.
+pub(super) fn in_blocks(
+    builder: &mut Builder,
+    count: Atom,
+    length: Atom,
+    types: Vec<Type>,
+    run_block: impl FnOnce(&mut Builder, Atom, Atom, Atom) -> Vec<Atom>,
+) -> (Atom, Vec<Atom>) {
+    let blocks = builder.library("divide_up", &[count, length])[0];
+    let partials: Vec<Atom> = types.into_iter().map(|ty| allocate(builder, ty, blocks)).collect();
+    let worker = builder.lambda_with(Effect::Effectful, &[Type::INT], |builder, block| {
+        let start = builder.prim(Prim::MUL, &[block[0], length]);
+        let left = builder.prim(Prim::SUB, &[count, start]);
+        let own_count = builder.prim(Prim::Min, &[length, left]);
+        for (&partial, value) in partials.iter().zip(run_block(builder, block[0], start, own_count))
+        {
+            builder.prims(Prim::Memory(Memory::Store), &[partial, block[0], value]);
+        }
+        vec![]
+    });
+    builder.prims(Prim::Runtime(Runtime::Parallel), &[worker, blocks]);
+    (blocks, partials)
+}
+
 fn combine(
     builder: &mut Builder,
     monoid: Monoid,
@@ -87,7 +104,7 @@ fn combine(
     )
 }
 
-fn block_length(builder: &mut Builder, each: &For, in_lanes: bool) -> Atom {
+pub(super) fn block_length(builder: &mut Builder, each: &For, in_lanes: bool) -> Atom {
     let cost = estimate(builder, &each.body, &each.body.bound_vars(), each.count);
     let mut least = Atom::Int(0);
     for output in &each.outputs {

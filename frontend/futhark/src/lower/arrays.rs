@@ -3,17 +3,16 @@
 use std::rc::Rc;
 
 use braidc_ir::interface::Primitive;
-use braidc_ir::{Arith, Atom, Block, Build, For, Op, Output, Prim, Type};
+use braidc_ir::{Arith, Atom, Build, Prim};
 use cranelift_entity::EntityRef;
 use itertools::Itertools;
 
 use super::Lowering;
-use super::slices::Axis;
 use super::value::{Array, Shape, Source, Value};
 use crate::typed::{self, Function, Operator};
 
 const ZERO: Atom = Atom::Int(0);
-const IRREGULAR: &str = "the rows of an array differ in size: {} and {}";
+pub(super) const IRREGULAR: &str = "the rows of an array differ in size: {} and {}";
 
 impl<'a> Lowering<'a> {
     pub(super) fn intrinsic(
@@ -65,10 +64,10 @@ impl<'a> Lowering<'a> {
             ("scan", [operator, neutral, array]) => self.scan(operator, neutral, array.array()),
             ("filter", [test, array]) => self.filter(test, array.array()),
             ("scatter", [target, indices, values]) => {
-                self.scatter(target, indices.array(), values.array(), None)
+                self.scatter(target, indices.array(), values.array())
             }
-            ("reduce_by_index", [target, operator, _, indices, values]) => {
-                self.scatter(target, indices.array(), values.array(), Some(operator))
+            ("reduce_by_index", [target, operator, neutral, indices, values]) => {
+                self.histogram(target, operator, neutral, [indices.array(), values.array()])
             }
             _ => {
                 let Shape::Scalar(result) = self.outline_of(&function.result) else {
@@ -192,137 +191,6 @@ impl<'a> Lowering<'a> {
         body.stmts.extend(self.capture(|this| this.check_sizes(&found, &row, IRREGULAR)).0);
         let buffers = self.collected(count, &[], body, &row);
         self.assembled(&Shape::Array(count, Rc::new(row)), &mut buffers.into_iter())
-    }
-
-    fn reduction(
-        &mut self,
-        operator: &Value<'a>,
-        neutral: &Value<'a>,
-        array: &Array<'a>,
-        is_ordered: bool,
-    ) -> Value<'a> {
-        let shape = neutral.shape();
-        if shape.sizes().is_empty() && !shape.columns().is_empty() {
-            let parts = self.flat(neutral);
-            let mut monoid = self.monoid(&parts, |this, operands| {
-                let mut operands = operands.iter().copied();
-                let operands = [(); 2].map(|()| this.assembled(&shape, &mut operands));
-                let combined = this.applied(operator, operands);
-                this.flat(&combined)
-            });
-            monoid.is_ordered = is_ordered;
-            if self.is_on_scalars(&monoid.combine) {
-                let body = self.loop_body(&[], |this, index, _| {
-                    let row = this.row(array, index);
-                    this.flat(&row)
-                });
-                let totals = self.emit_for(For {
-                    count: array.length,
-                    state: vec![],
-                    outputs: vec![Output::Reduce(monoid)],
-                    body,
-                });
-                return self.assembled(&shape, &mut totals.into_iter());
-            }
-        }
-        let first = self.flat(neutral);
-        let last = self.fold(array.length, &first, |this, index, so_far| {
-            this.combined(operator, &shape, so_far, array, index)
-        });
-        self.assembled(&shape, &mut last.into_iter())
-    }
-
-    /// The IR's reductions take only such operators.
-    fn is_on_scalars(&self, block: &Block) -> bool {
-        !block.any_stmt(&|stmt| {
-            let is_aggregate = |ty: &Type| ty.scalar().is_none() && !matches!(ty, Type::Tuple(_));
-            matches!(stmt.op, Op::For(_) | Op::While(_) | Op::Switch(_))
-                || self.builder.types_of(&stmt.results).iter().any(is_aggregate)
-        })
-    }
-
-    /// One step of a fold whose state keeps its shape.
-    fn combined(
-        &mut self,
-        operator: &Value<'a>,
-        shape: &Shape,
-        so_far: &[Atom],
-        array: &Array<'a>,
-        index: Atom,
-    ) -> Vec<Atom> {
-        let operands = [self.assembled(shape, &mut so_far.iter().copied()), self.row(array, index)];
-        let next = self.applied(operator, operands);
-        self.check_sizes(&next.shape(), shape, IRREGULAR);
-        self.flat(&next)
-    }
-
-    fn scan(&mut self, operator: &Value<'a>, neutral: &Value<'a>, array: &Array<'a>) -> Value<'a> {
-        let (shape, first) = (neutral.shape(), self.flat(neutral));
-        let body = self.loop_body(&first, |this, index, so_far| {
-            this.combined(operator, &shape, so_far, array, index).repeat(2)
-        });
-        let results = self.collected(array.length, &first, body, &shape);
-        self.assembled(
-            &Shape::Array(array.length, Rc::new(shape)),
-            &mut results.into_iter().skip(first.len()),
-        )
-    }
-
-    fn filter(&mut self, test: &Value<'a>, array: &Array<'a>) -> Value<'a> {
-        let first = [vec![ZERO], self.blank(array.length, &array.row)].concat();
-        let last = self.fold(array.length, &first, |this, index, state| {
-            let (row, (kept, buffers)) = (this.row(array, index), (state[0], &state[1..]));
-            let passes = this.applied(test, [row.clone()]).atom();
-            // A row of scalars is written either way, which costs less than a branch that is hard to predict.
-            let is_written = if array.row.sizes().is_empty() { Atom::Bool(true) } else { passes };
-            let buffers = this.if_else(
-                is_written,
-                |this| this.written(buffers, &array.row, kept, &row),
-                |_| buffers.to_vec(),
-            );
-            let added = this.select(passes, Atom::Int(1), ZERO);
-            [vec![this.plus(kept, added)], buffers].concat()
-        });
-        let all = self.assembled(
-            &Shape::Array(array.length, array.row.clone()),
-            &mut last[1..].iter().copied(),
-        );
-        self.view(&all, &[Axis::Span { start: ZERO, stride: Atom::Int(1), count: last[0] }])
-    }
-
-    /// With an operator, each value is combined with what is there.
-    fn scatter(
-        &mut self,
-        target: &Value<'a>,
-        indices: &Array<'a>,
-        values: &Array<'a>,
-        operator: Option<&Value<'a>>,
-    ) -> Value<'a> {
-        let (shape, first) = (target.shape(), self.flat(target));
-        let last = self.fold(indices.length, &first, |this, at, buffers| {
-            let index = this.row(indices, at);
-            let index = this.flat(&index);
-            let inside = index
-                .iter()
-                .zip(shape.sizes())
-                .map(|(&index, size)| this.folded(Prim::InBounds, &[index, size]))
-                .collect_vec();
-            let (is_inside, axes) =
-                (this.all_of(&inside), index.into_iter().map(Axis::At).collect_vec());
-            let write = |this: &mut Self| {
-                let mut value = this.row(values, at);
-                if let Some(operator) = operator {
-                    let whole = this.assembled(&shape, &mut buffers.iter().copied());
-                    let old = this.view(&whole, &axes);
-                    value = this.applied(operator, [old, value]);
-                }
-                let row = axes.iter().fold(&shape, |shape, _| shape.as_array().1);
-                this.check_sizes(&value.shape(), row, IRREGULAR);
-                this.write(buffers, &shape, ZERO, &axes, &value)
-            };
-            this.if_else(is_inside, write, |_| buffers.to_vec())
-        });
-        self.assembled(&shape, &mut last.into_iter())
     }
 
     pub(super) fn are_equal(&mut self, a: &Value<'a>, b: &Value<'a>) -> Atom {

@@ -3,6 +3,7 @@
 
 mod arrays;
 mod calls;
+mod combinators;
 mod entries;
 mod exprs;
 mod frames;
