@@ -64,12 +64,12 @@ impl Store {
         (Scheme { generics, ty }, open.in_value)
     }
 
-    /// An abstract type that has been revealed is only as lifted as its definition.
+    /// An abstract type that has been revealed is as lifted as its definition.
     pub fn current_lift(&self, named: &Abbreviation) -> Lift {
         match named.ty {
             Type::Named(name, _) if self.names[name].is_revealed => {
                 let definition = self.names[name].definition.as_ref();
-                definition.map_or(named.lift, |it| self.current_lift(it).min(named.lift))
+                definition.map_or(named.lift, |it| self.current_lift(it))
             }
             _ => named.lift,
         }

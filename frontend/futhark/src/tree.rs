@@ -142,6 +142,7 @@ impl Expr {
                 return Some(Size::Var(*var));
             }
             Form::Annotated(_, inner, _) => return inner.as_size(room),
+            Form::Node(Op::Assert(_), operands) => return operands[1].as_size(room),
             Form::Global(value, instance) => {
                 (Head::Global(*value, instance.types.clone()), &[][..])
             }

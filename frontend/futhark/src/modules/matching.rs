@@ -26,6 +26,14 @@ impl Elaborator<'_> {
     ) -> Result<()> {
         for hole in &wanted.holes.types {
             let definition = find_type(module, hole, span)?;
+            if self.store.current_lift(&definition) > hole.declared.lift {
+                let message = format!(
+                    "the type `{}` is more lifted than the module type allows",
+                    hole.path[0]
+                );
+                return Err(Diagnostic::new(span, message)
+                    .help(["declare it there with `type~` or `type^`"]));
+            }
             let ty = self.store.reveal(&definition.ty, &mut OpenSizes::default());
             self.store
                 .check_witnessed(&definition.generics.sizes, &ty)

@@ -156,18 +156,13 @@ impl Elaborator<'_> {
         span: Span,
     ) -> Result<()> {
         let (name, declared) = (hole.path[0], &hole.declared);
-        let lift = self.store.current_lift(&definition);
+
         if definition.takes_size != declared.takes_size {
             let message =
                 format!("the parameters of the type `{name}` differ from the module type's");
             return Err(Diagnostic::new(span, message));
         }
-        if lift > declared.lift {
-            let message = format!("the type `{name}` is more lifted than the module type allows");
-            return Err(
-                Diagnostic::new(span, message).help(["declare it there with `type~` or `type^`"])
-            );
-        }
+
         self.store.names[hole.name].definition = Some(definition);
         self.store.check_size(&declared.ty, span)
     }

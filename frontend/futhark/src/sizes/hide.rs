@@ -40,18 +40,17 @@ impl Sizing<'_> {
         if !self.has_varying {
             return Ok(ty);
         }
-        let ty = self.store.resolve(&ty);
-        let mut is_in_param = false;
+        let ty = self.separate_calls(&self.store.resolve(&ty));
+        let (mut needed, mut given) = (Vec::new(), Vec::new());
         ty.visit_sizes(&mut |size, place| {
-            let is_unreadable = |var| varies(self.store, var) && !ty.witnesses(var);
-            is_in_param |= place == Place::Param && size.vars().into_iter().any(is_unreadable);
+            if place == Place::Param { &mut needed } else { &mut given }.extend(size.vars());
         });
-        if is_in_param {
+        if needed.into_iter().any(|var| varies(self.store, var) && !given.contains(&var)) {
             let message = "a size that a function hides would be in the parameter of another";
             return Err(Diagnostic::new(span, message)
                 .label(format!("this would have the type `{}`", self.store.show(&ty))));
         }
-        let ty = self.separate_calls(&ty);
+
         Ok(self.hide(&ty, span, varies).0)
     }
 

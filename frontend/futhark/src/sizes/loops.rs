@@ -7,7 +7,7 @@ use super::{FIXED, Sizing};
 use crate::Result;
 use crate::store::{Moment, Role};
 use crate::syntax::Repeat;
-use crate::tree::{Expr, Loop};
+use crate::tree::{Expr, Loop, Pattern};
 use crate::typed::VarId;
 use crate::types::{Rewrite, Size, Substitution, Type};
 
@@ -34,32 +34,48 @@ impl Sizing<'_> {
         }
         self.expr(&mut it.body)?;
 
+        // Where the body has fixed a size, it must keep it, and that may fix others.
+        let fixed = self.store.resolve(&ty).map_sizes(|size| match self.open_size(size, start) {
+            Some(_) => self.flexible_size(FIXED, it.body.span),
+            None => size.clone(),
+        });
+        self.fit(&fixed, &it.body, &it.state)?;
         let dimensions = self.dimensions(&ty, it, start);
         it.sizes = self.keep_steady(dimensions);
         it.sizes.iter().for_each(|size| self.store.vars[*size].role = Role::Bound);
         let ty = self.store.resolve(&ty);
-        for Expr { ty: found, span, .. } in [&it.body, &it.first] {
-            let stand_ins = it.sizes.iter().map(|size| (*size, self.flexible_size(FIXED, *span)));
+        for value in [&it.body, &it.first] {
+            let stand_ins =
+                it.sizes.iter().map(|size| (*size, self.flexible_size(FIXED, value.span)));
             let expected = Substitution::of_sizes(stand_ins).ty(&ty);
-            self.unify(&expected, found, *span)
-                .map_err(|error| error.cause(it.state.span, "it must fit the loop's state"))?;
+            self.fit(&expected, value, &it.state)?;
         }
         Ok(self.unscope(&ty, &it.sizes, span))
+    }
+
+    fn fit(&mut self, expected: &Type, value: &Expr, state: &Pattern) -> Result<()> {
+        self.unify(expected, &value.ty, value.span)
+            .map_err(|error| error.cause(state.span, "it must fit the loop's state"))
+    }
+
+    /// The size, if it is flexible and belongs to the loop that began at `start`.
+    fn open_size(&self, size: &Size, start: Moment) -> Option<VarId> {
+        let size = self.store.outermost_size(size).var()?;
+        let it = &self.store.vars[size];
+        (matches!(it.role, Role::Flexible(_)) && it.born >= start).then_some(size)
     }
 
     fn dimensions(&mut self, ty: &Type, it: &Loop, start: Moment) -> Vec<Dimension> {
         let [own, firsts, nexts] =
             [ty, &it.first.ty, &it.body.ty].map(|ty| self.store.resolve(ty).sizes());
-        let open = |sizing: &Self, size: &Size| {
-            let size = sizing.store.outermost_size(size).var()?;
-            let it = &sizing.store.vars[size];
-            (matches!(it.role, Role::Flexible(_)) && it.born >= start).then_some(size)
-        };
+
         let mut dimensions = Vec::new();
         for ((size, first), next) in own.iter().zip(firsts).zip(nexts) {
-            let Some(size) = open(self, size) else { continue };
+            let Some(size) = self.open_size(size, start) else { continue };
             // The body will take any size here, so it may as well keep the one it has.
-            if let Some(free) = open(self, &next).filter(|it| !own.contains(&Size::Var(*it))) {
+            if let Some(free) =
+                self.open_size(&next, start).filter(|it| !own.contains(&Size::Var(*it)))
+            {
                 self.store.vars[free].role = Role::Solved(Size::Var(size));
             }
             dimensions.push(Dimension { size, first, next });
