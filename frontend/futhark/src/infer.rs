@@ -95,7 +95,9 @@ impl<'a> Inference<'a> {
     fn generalise(&mut self, ty: &Type, params: &mut Vec<TypeName>) {
         match self.store.outermost(ty) {
             Type::Var(var) if matches!(self.store.type_vars[var].constraint, Constraint::Free) => {
-                let name = ustr(&format!("t{}", params.len()));
+                let (text, span) =
+                    (ustr(&format!("t{}", params.len())), self.store.type_vars[var].span);
+                let name = Name { text, span };
                 let param = self.store.type_name(name, self.store.type_vars[var].lift);
                 self.store.type_vars[var].constraint = Constraint::Solved(Type::named(param));
                 params.push(param);
@@ -113,7 +115,7 @@ impl<'a> Inference<'a> {
                 Constraint::Free => Type::Record([].into()),
                 Constraint::OneOf(set) => Type::Primitive(set.default()),
                 Constraint::Fields(_) | Constraint::Constructors(_) => {
-                    let known = self.store.show(&Type::Var(var));
+                    let known = self.store.show_plain(&Type::Var(var));
                     return Err(Diagnostic::new(unsolved.span, "the type here is ambiguous")
                         .label(format!("all that is known is `{known}`"))
                         .help(["add a type annotation"]));

@@ -30,7 +30,8 @@ use signatures::Holes;
 /// How much work modules may take, beyond a share for each byte of source. A step is about a byte
 /// that is checked again. Applications within applications can ask for any amount.
 const SPARE_STEPS: usize = 20_000_000;
-const STEPS_FOR_A_BYTE: usize = 20;
+const STEPS_FOR_A_BYTE: usize = 50;
+const STEPS_FOR_A_TASK: usize = 50;
 
 pub struct Elaborator<'a> {
     pub store: Store,
@@ -84,15 +85,16 @@ impl<'a> Elaborator<'a> {
     }
 
     fn spend(&mut self, steps: usize, span: Span) -> Result<()> {
-        self.steps_left = self.steps_left.checked_sub(steps).ok_or_else(|| {
-            Diagnostic::new(span, "the program is too large once its modules are expanded")
-        })?;
+        self.steps_left =
+            self.steps_left.checked_sub(STEPS_FOR_A_TASK + steps).ok_or_else(|| {
+                Diagnostic::new(span, "the program is too large once its modules are expanded")
+            })?;
         Ok(())
     }
 
     /// Modules and module types can be nested through their names, which the parser does not see.
     fn nested<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.spend(STEPS_FOR_A_BYTE, span)?;
+        self.spend(0, span)?;
         if self.depth > 2 * DEEPEST_NESTING {
             return Err(too_deep(span));
         }

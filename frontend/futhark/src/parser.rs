@@ -7,6 +7,8 @@ mod literals;
 mod patterns;
 mod types;
 
+use std::mem;
+
 use braidc_source::{DEEPEST_NESTING, Diagnostic, SourceFile, Span, too_deep};
 use itertools::Itertools;
 use ustr::{Ustr, ustr};
@@ -15,8 +17,11 @@ use crate::Result;
 use crate::lexer::{self, Token};
 use crate::syntax::{Declaration, Name, Path, are_positions};
 
+/// A definition's body and the leaf at the bottom are not levels that the user would count.
+const UNCOUNTED: u32 = 2;
+
 pub fn parse(file: &SourceFile) -> Result<Vec<Declaration>> {
-    let mut parser = Parser { file, tokens: lexer::tokens(file)?, at: 0, depth: 0 };
+    let mut parser = Parser { file, tokens: lexer::tokens(file)?, at: 0, depth: 0, deepest: 0 };
     parser.declarations(Token::End)
 }
 
@@ -25,6 +30,8 @@ struct Parser<'a> {
     tokens: Vec<(Token, Span)>,
     at: usize,
     depth: u32,
+    /// The depth of the lowest node since the innermost `apart` began.
+    deepest: u32,
 }
 
 impl<'a> Parser<'a> {
@@ -95,19 +102,28 @@ impl<'a> Parser<'a> {
         Diagnostic::new(self.span(), format!("expected {wanted}, found {found}"))
     }
 
-    /// Counts one more level, until the enclosing `nested` ends. A chain that groups to the left
-    /// deepens the tree without any recursion here.
+    /// Counts a node above all that the innermost `apart` has parsed. A chain that groups to the
+    /// left deepens the tree without any recursion here.
     fn deepen(&mut self) -> Result<()> {
-        self.depth += 1;
-        if self.depth > DEEPEST_NESTING + 1 { Err(too_deep(self.span())) } else { Ok(()) }
+        self.deepest += 1;
+        if self.deepest > DEEPEST_NESTING + UNCOUNTED { Err(too_deep(self.span())) } else { Ok(()) }
+    }
+
+    fn apart<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let outer = mem::replace(&mut self.deepest, self.depth);
+        let parsed = parse(self);
+        self.deepest = self.deepest.max(outer);
+        parsed
     }
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let depth = self.depth;
-        self.deepen()?;
-        let parsed = parse(self);
-        self.depth = depth;
-        parsed
+        self.apart(|parser| {
+            parser.deepen()?;
+            parser.depth += 1;
+            let parsed = parse(parser);
+            parser.depth -= 1;
+            parsed
+        })
     }
 
     /// Items with commas between them and perhaps after them, then `close`.
@@ -161,15 +177,15 @@ impl<'a> Parser<'a> {
     }
 
     fn path(&mut self) -> Result<Path> {
-        let depth = self.depth;
-        let mut path = vec![self.name()?];
-        while self.peek() == Token::Dot && self.ahead(1) == Token::Name {
-            self.deepen()?;
-            self.advance();
-            path.push(self.take_name());
-        }
-        self.depth = depth;
-        Ok(path)
+        self.apart(|parser| {
+            let mut path = vec![parser.name()?];
+            while parser.peek() == Token::Dot && parser.ahead(1) == Token::Name {
+                parser.deepen()?;
+                parser.advance();
+                path.push(parser.take_name());
+            }
+            Ok(path)
+        })
     }
 
     /// An operator that is being defined.

@@ -41,13 +41,10 @@ impl Store {
         arguments: &Instance,
         open: &mut OpenSizes,
     ) -> Type {
+        let hidden: Vec<VarId> = abbreviation.hidden.iter().map(|it| self.duplicate(*it)).collect();
         let mut substitution = Substitution::new(&abbreviation.generics, arguments);
-        for &hidden in &abbreviation.hidden {
-            let fresh = self.duplicate(hidden);
-            substitution.sizes.insert(hidden, Size::Var(fresh));
-            let is_witnessed = abbreviation.ty.witnesses(hidden);
-            if is_witnessed { &mut open.in_value } else { &mut open.in_params }.push(fresh);
-        }
+        substitution.sizes.extend(Substitution::renaming(&abbreviation.hidden, &hidden).sizes);
+        open.in_value.extend(hidden);
         self.reveal(&substitution.ty(&abbreviation.ty), open)
     }
 

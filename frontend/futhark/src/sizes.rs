@@ -13,7 +13,6 @@ mod operations;
 mod unify;
 
 use braidc_source::{Diagnostic, Span};
-use ustr::Ustr;
 
 use crate::Result;
 use crate::store::{Freedom, Role, Store, ValueId};
@@ -60,15 +59,16 @@ impl<'a> Sizing<'a> {
     }
 
     /// The instance that makes `general` into `specific`, whose type arguments are known but for
-    /// their sizes. The `open` sizes of `specific` may be anything.
+    /// their sizes.
     pub fn specialise(
         mut self,
-        (general, types): (&Scheme, Vec<Type>),
-        (specific, open): (&Scheme, &[VarId]),
+        general: &Scheme,
+        types: Vec<Type>,
+        specific: &Scheme,
         span: Span,
     ) -> Result<Instance> {
         specific.generics.sizes.iter().for_each(|size| self.store.enter(*size, Role::Bound));
-        open.iter().for_each(|size| self.loosen(*size, FIXED));
+
         let mut instance = Instance { types, sizes: Vec::new() };
         let ty = self.instantiate(general, &mut instance, span);
         self.unify(&specific.ty, &ty, span)?;
@@ -115,8 +115,14 @@ impl<'a> Sizing<'a> {
         expr.as_size(&mut { LARGEST_SIZE })
     }
 
-    fn name_of(&self, var: VarId) -> Ustr {
-        self.store.vars[var].name
+    fn start_lives(&mut self, vars: impl IntoIterator<Item = VarId>) {
+        self.store.tick();
+        vars.into_iter().for_each(|var| self.store.enter(var, Role::Bound));
+    }
+
+    fn end_lives(&mut self, vars: impl IntoIterator<Item = VarId>) {
+        vars.into_iter().for_each(|var| self.store.vars[var].dies = self.store.now);
+        self.store.tick();
     }
 }
 
@@ -152,17 +158,5 @@ impl Rewrite for Freshener<'_, '_> {
         self.sizing.end_lives(binder);
         let (hidden, fresh) = (Vec::new(), Marks::NONE);
         Arrow { binder, consumes: arrow.consumes, param, hidden, fresh, result }
-    }
-}
-
-impl Sizing<'_> {
-    fn start_lives(&mut self, vars: impl IntoIterator<Item = VarId>) {
-        self.store.tick();
-        vars.into_iter().for_each(|var| self.store.enter(var, Role::Bound));
-    }
-
-    fn end_lives(&mut self, vars: impl IntoIterator<Item = VarId>) {
-        vars.into_iter().for_each(|var| self.store.vars[var].dies = self.store.now);
-        self.store.tick();
     }
 }

@@ -84,7 +84,7 @@ pub enum Constraint {
 }
 
 pub struct Abstract {
-    pub name: Ustr,
+    pub name: Name,
     pub lift: Lift,
     /// Set when a module is matched with the module type that declared this.
     pub definition: Option<Rc<Abbreviation>>,
@@ -131,7 +131,7 @@ impl Store {
         self.variable(Name { text: name, span }, scheme.ty.clone())
     }
 
-    pub fn type_name(&mut self, name: Ustr, lift: Lift) -> TypeName {
+    pub fn type_name(&mut self, name: Name, lift: Lift) -> TypeName {
         self.names.push(Abstract { name, lift, definition: None, is_revealed: false })
     }
 
@@ -219,10 +219,10 @@ impl Store {
 
     fn room_after(&self, ty: &Type, room: usize) -> Option<usize> {
         let (ty, mut room) = (self.outermost(ty), room.checked_sub(1)?);
-        if let Type::Named(name, _) = ty
-            && let Some(definition) = &self.names[name].definition
+        if let Type::Named(name, arguments) = &ty
+            && let Some(definition) = &self.names[*name].definition
         {
-            room = self.room_after(&definition.ty, room)?;
+            room = self.room_after(&definition.applied_to(arguments), room)?;
         }
         ty.parts().into_iter().try_fold(room, |room, part| self.room_after(part, room))
     }

@@ -120,7 +120,8 @@ pub struct Abbreviation {
 pub enum Place {
     Value,
     Param,
-    Result,
+    /// In a function's result, or in a type that an abstract type is applied to.
+    Elsewhere,
 }
 
 impl Type {
@@ -160,10 +161,14 @@ impl Type {
     fn visit_sizes_at(&self, place: Place, visit: &mut impl FnMut(&Size, Place)) {
         match self {
             Type::Array(size, _) => visit(size, place),
-            Type::Named(_, arguments) => arguments.sizes.iter().for_each(|it| visit(it, place)),
+            Type::Named(_, arguments) => {
+                arguments.sizes.iter().for_each(|size| visit(size, place));
+                let place = if place == Place::Value { Place::Elsewhere } else { place };
+                return arguments.types.iter().for_each(|ty| ty.visit_sizes_at(place, visit));
+            }
             Type::Function(arrow) => {
                 arrow.param.visit_sizes_at(Place::Param, visit);
-                return arrow.result.visit_sizes_at(Place::Result, visit);
+                return arrow.result.visit_sizes_at(Place::Elsewhere, visit);
             }
             _ => {}
         }
@@ -189,6 +194,16 @@ impl Type {
         let mut found = false;
         self.visit_sizes(&mut |size, at| found |= at == Place::Value && size.var() == Some(var));
         found
+    }
+
+    /// The variables that are in parameters' sizes and nowhere else, so that no caller can know them.
+    pub fn vars_only_in_params(&self) -> Vec<VarId> {
+        let (mut needed, mut given) = (Vec::new(), Vec::new());
+        self.visit_sizes(&mut |size, place| {
+            size.collect_vars(if place == Place::Param { &mut needed } else { &mut given });
+        });
+        needed.retain(|var| !given.contains(var));
+        needed
     }
 
     pub fn field(&self, label: Ustr) -> Option<(usize, &Type)> {
@@ -327,6 +342,11 @@ impl From<Type> for Scheme {
 }
 
 impl Abbreviation {
+    /// Its hidden sizes are left as they are.
+    pub fn applied_to(&self, arguments: &Instance) -> Type {
+        Substitution::new(&self.generics, arguments).ty(&self.ty)
+    }
+
     pub fn plain(ty: Type, lift: Lift) -> Abbreviation {
         let generics = Generics::default();
         Abbreviation { generics, takes_size: Vec::new(), lift, hidden: Vec::new(), ty }

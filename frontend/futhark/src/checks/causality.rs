@@ -44,6 +44,16 @@ impl Causality<'_> {
             .help(["bind the expression that computes it with an earlier `let`"]))
     }
 
+    /// The payloads that a sum does not hold need sizes too.
+    fn refuse_varying(&self, sum: &Expr) -> Result<()> {
+        let varies = |var: &VarId| matches!(self.store.vars[*var].role, Role::Varying(_));
+        if !self.store.resolve(&sum.ty).vars().iter().any(varies) {
+            return Ok(());
+        }
+        Err(Diagnostic::new(sum.span, "this needs a size that only another function computes")
+            .label(format!("its type is `{}`", self.store.show(&sum.ty))))
+    }
+
     fn in_order<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<()> {
         exprs.into_iter().try_for_each(|expr| self.expr(expr))
     }
@@ -68,15 +78,19 @@ impl Causality<'_> {
             }
             Form::Node(Op::Construct(_), payload) => {
                 self.in_order(payload)?;
+                self.refuse_varying(expr)?;
                 self.need(&expr.ty, expr.span)?;
             }
             Form::Node(Op::Apply(Notation::Prefix), operands) => {
                 self.in_order(operands.iter().rev())?
             }
-            Form::Node(Op::Apply(Notation::Infix), operands) => {
+            // A section has only one operand, and its operator is taken first.
+            Form::Node(Op::Apply(Notation::Infix), operands) if operands.len() == 3 => {
                 self.in_order(operands[1..].iter().chain(&operands[..1]))?;
             }
-            Form::Node(Op::Builtin(_), _) | Form::Block(..) => self.in_order(expr.parts())?,
+            Form::Node(Op::Builtin(_) | Op::Apply(_), _) | Form::Block(..) => {
+                self.in_order(expr.parts())?
+            }
             Form::Node(..) | Form::Annotated(..) => self.in_any_order(expr.parts())?,
             Form::Lambda(function) => {
                 function.params.iter().try_for_each(|param| self.need(&param.ty, param.span))?;

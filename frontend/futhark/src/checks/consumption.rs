@@ -32,7 +32,7 @@ pub fn check(store: &Store, function: &Function) -> Result<Marks> {
         store,
         roots: PrimaryMap::new(),
         vars: FxHashMap::default(),
-        constants: FxHashMap::default(),
+
         consumed: Vec::new(),
         frames: Vec::new(),
     };
@@ -43,7 +43,7 @@ struct Consumption<'a> {
     store: &'a Store,
     roots: PrimaryMap<Root, Memory>,
     vars: FxHashMap<VarId, Aliases>,
-    constants: FxHashMap<ValueId, Aliases>,
+
     /// In the order in which they were.
     consumed: Vec<Root>,
     /// For each function and loop that this is inside, its uses of outer roots.
@@ -69,7 +69,7 @@ enum Owner {
 
 impl Consumption<'_> {
     fn root(&mut self, owner: Owner) -> Root {
-        let depth = if owner == Owner::Program { 0 } else { self.frames.len() };
+        let depth = self.frames.len();
         self.roots.push(Memory { owner, depth, name: None, consumed_at: None })
     }
 
@@ -186,12 +186,17 @@ impl Consumption<'_> {
                 self.observe(&aliases.roots(), Some(self.store.vars[*var].name), expr.span)?;
                 Ok(aliases)
             }
-            Form::Global(value, instance)
-                if instance.types.is_empty() && instance.sizes.is_empty() =>
-            {
-                Ok(self.constant(*value, &expr.ty))
+            Form::Global(value, instance) => {
+                // A constant is made anew for sizes that only its use knows.
+                let is_generic = !instance.types.is_empty() || !instance.sizes.is_empty();
+                let is_made_anew = matches!(expr.ty, Type::Function(_))
+                    || is_generic && !self.store.resolve(&expr.ty).vars().is_empty();
+                Ok(if is_made_anew {
+                    self.fresh(&expr.ty)
+                } else {
+                    self.constant(*value, &expr.ty)
+                })
             }
-            Form::Global(..) => Ok(self.fresh(&expr.ty)),
             Form::Node(op, operands) => self.operation(op, operands, expr),
             Form::Annotated(_, inner, _) => self.expr(inner),
             Form::Lambda(function) => {
@@ -215,18 +220,18 @@ impl Consumption<'_> {
     }
 
     fn constant(&mut self, value: ValueId, ty: &Type) -> Aliases {
-        if let Some(known) = self.constants.get(&value) {
-            return known.clone();
-        }
         let name = self.store.values[value].name;
-        let aliases = Aliases::of(ty, &Marks::NONE, &mut |ty, _| {
+        Aliases::of(ty, &Marks::NONE, &mut |ty, _| {
             // Libraries count on constants of abstract types not being tracked.
             let Type::Array(..) = ty else { return Roots::default() };
-            let root = self.root(Owner::Program);
-            self.roots[root].name = Some((name.text, name.span));
-            Roots::from_iter([root])
-        });
-        self.constants.entry(value).or_insert(aliases).clone()
+            let name = Some((name.text, name.span));
+            Roots::from_iter([self.roots.push(Memory {
+                owner: Owner::Program,
+                depth: 0,
+                name,
+                consumed_at: None,
+            })])
+        })
     }
 
     /// An argument, or the value of a `let`.

@@ -34,7 +34,7 @@ impl Inference<'_> {
                 Generic::Size(name) => generics.sizes.push(self.bind_size(name, names)?),
                 Generic::Type(name, lift) => {
                     names.add(Space::Type, name)?;
-                    let param = self.store.type_name(name.text, lift);
+                    let param = self.store.type_name(name, lift);
                     let meaning = Abbreviation::plain(Type::named(param), lift);
                     self.scope.define((Space::Type, name.text), Item::Type(meaning.into()));
                     generics.types.push(param);
@@ -79,7 +79,7 @@ impl Inference<'_> {
     pub fn abstract_type(mut self, declared: &syntax::TypeDeclaration) -> Result<Abbreviation> {
         let (generics, lift) =
             (self.generics(&declared.generics, &mut Distinct::default())?, declared.lift);
-        let name = self.store.type_name(declared.name.text, lift);
+        let name = self.store.type_name(declared.name, lift);
         let ty = Type::Named(name, generics.identity().into());
         let takes_size = takes_size(&declared.generics);
         Ok(Abbreviation { generics, takes_size, lift, hidden: Vec::new(), ty })
@@ -208,8 +208,8 @@ impl Inference<'_> {
                 }
             }
         }
+        self.store.check_size(&named.applied_to(&instance), span)?;
         let ty = self.store.expand(&named, &instance, open);
-        self.store.check_size(&ty, span)?;
         Ok(Written { ty, marks: Marks::NONE, lift })
     }
 

@@ -125,7 +125,7 @@ impl Inference<'_> {
                         arguments.len()
                     ),
                 };
-                let label = format!("its type is `{}`", self.store.show(&function.ty));
+                let label = format!("its type is `{}`", self.store.show_plain(&function.ty));
                 return Err(Diagnostic::new(function.span, message).label(label));
             };
             self.unify_argument(&arrow.param, &argument.ty, argument.span, callee)
@@ -144,7 +144,10 @@ impl Inference<'_> {
             return self.unify(&wanted, record, span).map(|()| field);
         }
         known.field(label).map(|field| field.1.clone()).ok_or_else(|| {
-            Diagnostic::new(span, format!("`{}` has no field `{label}`", self.store.show(record)))
+            Diagnostic::new(
+                span,
+                format!("`{}` has no field `{label}`", self.store.show_plain(record)),
+            )
         })
     }
 
@@ -164,7 +167,7 @@ impl Inference<'_> {
         for subscript in subscripts {
             let row = self.free(Lift::Plain, span);
             self.unify(&Type::array(Size::Unknown, row.clone()), &element, span).map_err(
-                |error| error.label(format!("this indexes `{}`", self.store.show(array))),
+                |error| error.label(format!("this indexes `{}`", self.store.show_plain(array))),
             )?;
             element = row;
             let (ty, count) = match subscript {

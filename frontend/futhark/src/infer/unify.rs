@@ -1,5 +1,7 @@
 //! Makes two types equal, sizes aside.
 
+use std::mem;
+
 use braidc_source::{Diagnostic, Span};
 use ustr::Ustr;
 
@@ -40,7 +42,7 @@ impl Inference<'_> {
     ) -> Result<()> {
         let mut unifier = Unifier { store: self.store, room: 4 * LARGEST_TYPE };
         let Err(clash) = unifier.unify(expected, found) else { return Ok(()) };
-        let show = |ty| self.store.show(ty);
+        let show = |ty| self.store.show_plain(ty);
         let mismatch = format!("expected `{}`, found `{}`", show(expected), show(found));
         Err(match &clash {
             Clash::Types(left, right) => {
@@ -48,7 +50,14 @@ impl Inference<'_> {
                 let label =
                     if parts == mismatch { String::new() } else { format!("inside, {parts}") };
                 let help = outdated::narrow_size(left, right, callee.map(|it| it.as_str()));
-                Diagnostic::new(span, mismatch).label(label).help(help)
+                let error = Diagnostic::new(span, mismatch).label(label).help(help);
+                [left, right].into_iter().fold(error, |error, ty| match ty {
+                    Type::Named(name, _) => {
+                        let name = self.store.names[*name].name;
+                        error.cause(name.span, format!("this `{}` equals no other type", name.text))
+                    }
+                    _ => error,
+                })
             }
             Clash::Cycle => Diagnostic::new(span, "the type here would have to contain itself"),
             Clash::Lifted(part) => {
@@ -66,7 +75,7 @@ impl Inference<'_> {
                 .help(fault.ends_with("function").then_some(rule))
             }
             Clash::Escapes(param) => {
-                let name = self.store.names[*param].name;
+                let name = self.store.names[*param].name.text;
                 Diagnostic::new(span, format!("the type parameter `{name}` would leave its scope"))
             }
             Clash::TooLarge => too_large(span),
@@ -189,8 +198,11 @@ impl Unifier<'_> {
 
     fn link(&mut self, var: TypeVar, ty: &Type, pairs: &[(Type, Type)]) -> Unified {
         self.confine(ty, var)?;
-        self.store.type_vars[var].constraint = Constraint::Solved(ty.clone());
-        pairs.iter().try_for_each(|(left, right)| self.unify(left, right))
+        let solved = Constraint::Solved(ty.clone());
+        let constraint = mem::replace(&mut self.store.type_vars[var].constraint, solved);
+        let unified = pairs.iter().try_for_each(|(left, right)| self.unify(left, right));
+        // The diagnostic is to show what was wanted.
+        unified.inspect_err(|_| self.store.type_vars[var].constraint = constraint)
     }
 
     fn required_parts(&self, var: TypeVar) -> Vec<Type> {

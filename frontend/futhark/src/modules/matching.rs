@@ -13,7 +13,7 @@ use crate::reveal::OpenSizes;
 use crate::scope::{Item, Key, Module, Space};
 use crate::sizes::Sizing;
 use crate::store::{Source, ValueId};
-use crate::typed::VarId;
+
 use crate::types::{Abbreviation, Generics, Instance, Rewrite, Scheme, Size, Substitution};
 
 impl Elaborator<'_> {
@@ -125,9 +125,18 @@ impl Elaborator<'_> {
     }
 
     fn match_value(&mut self, spec: ValueId, value: ValueId, span: Span) -> Result<()> {
-        let ((specific, open), (general, _)) =
+        self.store.check_size(&self.store.values[spec].scheme.ty, span)?;
+        let ((specific, hidden), (general, _)) =
             (self.store.scheme_of(spec), self.store.scheme_of(value));
-        let instance = self.specialise(&general, &specific, &open, span).map_err(|reason| {
+        if !hidden.is_empty() {
+            let name = self.store.values[spec].name;
+            let message =
+                format!("the constant `{}` would have a size that its type hides", name.text);
+            return Err(Diagnostic::new(span, message)
+                .cause(name.span, "declared here")
+                .help(["make it a function of `()`"]));
+        }
+        let instance = self.specialise(&general, &specific, span).map_err(|reason| {
             let [spec, value] = [spec, value].map(|it| self.store.values[it].name);
             let [wanted, given] = [&specific, &general].map(|it| self.store.show(&it.ty));
             Diagnostic::new(span, format!("the value `{}` does not fit the module type", spec.text))
@@ -158,6 +167,7 @@ impl Elaborator<'_> {
         if spec.takes_size != given.takes_size {
             return Err(error("their parameters differ".into()));
         }
+        self.store.check_size(&spec.ty, span)?;
         let arguments = spec.generics.identity();
         let [(specific, hidden), (general, open)] = [spec, given].map(|abbreviation| {
             let mut open = OpenSizes::default();
@@ -165,23 +175,17 @@ impl Elaborator<'_> {
         });
         let scheme = |sizes, ty| Scheme { generics: Generics { types: Vec::new(), sizes }, ty };
         let specific = scheme([hidden, spec.generics.sizes.clone()].concat(), specific);
-        let matched = self.specialise(&scheme(open, general), &specific, &[], span);
+        let matched = self.specialise(&scheme(open, general), &specific, span);
         matched.map(drop).map_err(|reason| error(reason.message))
     }
 
-    fn specialise(
-        &mut self,
-        general: &Scheme,
-        specific: &Scheme,
-        open: &[VarId],
-        span: Span,
-    ) -> Result<Instance> {
+    fn specialise(&mut self, general: &Scheme, specific: &Scheme, span: Span) -> Result<Instance> {
         let types = Inference::new(&mut self.store, &self.standard).specialise(
             general,
             &specific.ty,
             span,
         )?;
-        Sizing::new(&mut self.store).specialise((general, types), (specific, open), span)
+        Sizing::new(&mut self.store).specialise(general, types, specific, span)
     }
 }
 

@@ -143,6 +143,11 @@ impl Elaborator<'_> {
             ));
         }
         for hole in refined {
+            let mut params = hole.declared.generics.types.iter().zip(&definition.generics.types);
+            if params.any(|(old, new)| self.store.names[*old].lift > self.store.names[*new].lift) {
+                let message = "a refinement cannot make a type's parameter less lifted";
+                return Err(Diagnostic::new(span, message));
+            }
             self.define_type(&hole, definition.clone(), span)?;
             self.store.names[hole.name].is_revealed = true;
         }

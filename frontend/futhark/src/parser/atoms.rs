@@ -21,18 +21,19 @@ impl Parser<'_> {
     }
 
     pub(super) fn atom(&mut self) -> Result<Expr> {
-        let start = self.span();
-        let form = self.primary()?;
-        self.selections(Expr { form, span: self.since(start) })
+        self.apart(|parser| {
+            let start = parser.span();
+            let form = parser.primary()?;
+            parser.selections(Expr { form, span: parser.since(start) })
+        })
     }
 
     fn selections(&mut self, mut whole: Expr) -> Result<Expr> {
-        let (start, depth) = (whole.span, self.depth);
+        let start = whole.span;
         loop {
             let form = if self.eat(Token::IndexBracket) {
                 self.indexed(whole)?
             } else if !self.eat(Token::Dot) {
-                self.depth = depth;
                 return Ok(whole);
             } else if self.peek() == Token::LeftParen
                 && let Form::Path(module) = whole.form
@@ -88,7 +89,7 @@ impl Parser<'_> {
                 return Err(self.expected("`=`"));
             });
         }
-        self.depth -= steps.len() as u32;
+
         operands.push(part(self)?);
         Ok(Expr { form: Form::Node(Op::Update(steps.into()), operands), span: self.since(start) })
     }

@@ -16,7 +16,7 @@ impl Parser<'_> {
     pub(super) fn declarations(&mut self, close: Token) -> Result<Vec<Declaration>> {
         let mut declarations = Vec::new();
         while !self.eat(close) {
-            declarations.push(self.declaration()?);
+            declarations.push(self.apart(Self::declaration)?);
         }
         Ok(declarations)
     }

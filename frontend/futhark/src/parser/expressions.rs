@@ -37,12 +37,16 @@ fn precedence(operator: &str) -> u8 {
 
 impl Parser<'_> {
     pub(super) fn expr(&mut self) -> Result<Expr> {
-        let (mut expr, depth) = (self.operation(0)?, self.depth);
+        self.apart(Self::annotated)
+    }
+
+    fn annotated(&mut self) -> Result<Expr> {
+        let mut expr = self.operation(0)?;
         loop {
             let claim = match self.peek() {
                 Token::Colon => Claim::Ascription,
                 Token::Coerce => Claim::Coercion,
-                _ => break,
+                _ => return Ok(expr),
             };
             self.advance();
             self.deepen()?;
@@ -50,8 +54,6 @@ impl Parser<'_> {
             let form = Form::Annotated(claim, expr.into(), ty.into());
             expr = Expr { form, span: self.since(start) };
         }
-        self.depth = depth;
-        Ok(expr)
     }
 
     /// An expression whose operators bind at least as tightly as `loosest`.
@@ -213,7 +215,7 @@ impl Parser<'_> {
     fn block(&mut self) -> Result<Form> {
         let mut bindings = Vec::new();
         while self.eat(Token::Let) {
-            bindings.push(self.binding()?);
+            bindings.push(self.apart(Self::binding)?);
             if self.peek() != Token::Let {
                 self.expect(Token::In, "`in` or another `let`")?;
             }

@@ -41,7 +41,7 @@ impl Parser<'_> {
             self.deepen()?;
             params.push(self.pattern_atom()?);
         }
-        self.depth -= params.len() as u32;
+
         Ok(params)
     }
 

@@ -1,9 +1,13 @@
 //! Types, and type and size parameters.
 
+use braidc_source::Diagnostic;
+
 use super::{Parser, in_label_order, numbered};
 use crate::Result;
 use crate::lexer::Token;
 use crate::syntax::{Expr, Generic, Lift, Name, TypeArgument, TypeExpr, TypeForm};
+
+const MOST_CONSTRUCTORS: usize = 255;
 
 impl Parser<'_> {
     pub(super) fn generics(&mut self) -> Result<Vec<Generic>> {
@@ -101,6 +105,10 @@ impl Parser<'_> {
             let (name, mut payload) = (self.constructor(), Vec::new());
             while self.at_type_atom() {
                 payload.push(self.type_atom()?);
+            }
+            if cases.len() == MOST_CONSTRUCTORS {
+                let message = format!("a type can have at most {MOST_CONSTRUCTORS} constructors");
+                return Err(Diagnostic::new(name.span, message));
             }
             cases.push((name, payload));
         }

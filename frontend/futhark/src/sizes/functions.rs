@@ -70,7 +70,7 @@ impl Sizing<'_> {
         let Some(var) = vars.into_iter().find(|var| is_private(self.store, *var)) else {
             return Ok(());
         };
-        let origin = match self.name_of(var).as_str() {
+        let origin = match self.store.vars[var].name.as_str() {
             "" => "it is computed here".to_owned(),
             name => format!("`{name}` is only a part of a parameter"),
         };
@@ -96,11 +96,11 @@ impl Sizing<'_> {
             return Err(Diagnostic::new(*span, message)
                 .label(format!("its type is `{}`", self.store.show(result))));
         }
-        if let Some(size) = hidden.iter().find(|size| !result.witnesses(**size)) {
+        if let Some(size) = result.vars_only_in_params().iter().find(|size| hidden.contains(size)) {
             let message = "a size that this function computes is in a parameter of its result";
             return Err(Diagnostic::new(*span, message)
                 .label(format!("its result has the type `{}`", self.store.show(result)))
-                .cause(self.store.vars[*size].span, ""));
+                .cause(self.store.vars[*size].span, "it is computed in here"));
         }
         Ok(())
     }

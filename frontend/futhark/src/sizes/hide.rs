@@ -41,11 +41,7 @@ impl Sizing<'_> {
             return Ok(ty);
         }
         let ty = self.separate_calls(&self.store.resolve(&ty));
-        let (mut needed, mut given) = (Vec::new(), Vec::new());
-        ty.visit_sizes(&mut |size, place| {
-            if place == Place::Param { &mut needed } else { &mut given }.extend(size.vars());
-        });
-        if needed.into_iter().any(|var| varies(self.store, var) && !given.contains(&var)) {
+        if ty.vars_only_in_params().into_iter().any(|var| varies(self.store, var)) {
             let message = "a size that a function hides would be in the parameter of another";
             return Err(Diagnostic::new(span, message)
                 .label(format!("this would have the type `{}`", self.store.show(&ty))));

@@ -14,17 +14,23 @@ const MOST_PARTS: usize = 60;
 
 impl Store {
     pub fn show(&self, ty: &Type) -> String {
-        Writer { store: self, room: MOST_PARTS }.ty(ty)
+        Writer { store: self, room: MOST_PARTS, has_sizes: true }.ty(ty)
+    }
+
+    /// For before sizes have been inferred.
+    pub fn show_plain(&self, ty: &Type) -> String {
+        Writer { store: self, room: MOST_PARTS, has_sizes: false }.ty(ty)
     }
 
     pub fn show_size(&self, size: &Size) -> String {
-        Writer { store: self, room: MOST_PARTS }.size(&self.resolve_size(size))
+        Writer { store: self, room: MOST_PARTS, has_sizes: true }.size(&self.resolve_size(size))
     }
 }
 
 struct Writer<'a> {
     store: &'a Store,
     room: usize,
+    has_sizes: bool,
 }
 
 impl Writer<'_> {
@@ -51,7 +57,7 @@ impl Writer<'_> {
                 )
             }
             Type::Named(name, arguments) => {
-                let mut words = vec![self.store.names[*name].name.to_string()];
+                let mut words = vec![self.store.names[*name].name.text.to_string()];
                 words.extend(arguments.sizes.iter().map(|size| self.dimension(size)));
                 words.extend(arguments.types.iter().map(|ty| self.atom(ty)));
                 words.join(" ")
@@ -87,7 +93,8 @@ impl Writer<'_> {
     }
 
     fn dimension(&mut self, size: &Size) -> String {
-        format!("[{}]", self.size(&self.store.resolve_size(size)))
+        let size = if self.has_sizes { self.store.resolve_size(size) } else { Size::Unknown };
+        format!("[{}]", self.size(&size))
     }
 
     fn size(&mut self, size: &Size) -> String {

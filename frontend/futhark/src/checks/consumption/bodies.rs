@@ -8,7 +8,7 @@ use super::operations::{shared_roots, shared_with_marked};
 use super::{Consumption, Owner};
 use crate::Result;
 use crate::syntax::Repeat;
-use crate::tree::{Function, Loop, Pattern};
+use crate::tree::{Function, Loop, Pattern, Shape};
 use crate::types::{Marks, Type};
 
 impl Consumption<'_> {
@@ -89,7 +89,7 @@ impl Consumption<'_> {
         }
         let ty = &it.state.ty;
         let ((consumed, next), used) = self.in_frame(|this| {
-            let state = this.parameter(&it.state, &Marks::Whole(true));
+            let state = this.parameter(&it.state, &consumable(&it.state));
             match it.repeat.pattern() {
                 Some(pattern) => drop(this.parameter(pattern, &Marks::NONE)),
                 None => drop(this.expr(&it.control)?),
@@ -152,6 +152,15 @@ impl Consumption<'_> {
             }
             consumed = consumed.union(&more);
         }
+    }
+}
+
+/// A loop may consume any part of its state whose type is not written without a `*`.
+fn consumable(state: &Pattern) -> Marks {
+    match &state.shape {
+        Shape::Annotated(..) => state.marks(),
+        Shape::Record(fields) => Marks::Fields(fields.iter().map(|it| consumable(&it.1)).collect()),
+        _ => Marks::Whole(true),
     }
 }
 
