@@ -7,16 +7,22 @@ use std::rc::Rc;
 use braidc_source::Span;
 use cranelift_entity::EntityRef;
 use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 use ustr::{Ustr, ustr};
 
 use crate::store::{Definition, Role, Source, Store, ValueId};
 use crate::syntax::{Claim, Op, Repeat};
 use crate::tree::{Expr, Form, Function, Loop, Pattern, Shape};
-use crate::typed::{self, DefId, EntryPoint, LoopForm, PatternShape, Program, TypeParam};
-use crate::types::{Generics, Head, Instance, Rewrite, Size, Substitution, Type};
+use crate::typed::{self, DefId, EntryPoint, LoopForm, PatternShape, Program, TypeParam, VarId};
+use crate::types::{Generics, Head, Instance, Rewrite, Size, Substitution, Term, Type};
 
 pub fn program(store: &Store, entries: &[ValueId]) -> Program {
-    let mut exporter = Exporter { store, needed: IndexSet::new(), program: Program::default() };
+    let mut exporter = Exporter {
+        store,
+        needed: IndexSet::new(),
+        terms: FxHashMap::default(),
+        program: Program::default(),
+    };
     exporter.program.vars.extend(store.vars.values().map(|var| var.name));
     exporter.program.entries = entries.iter().map(|entry| exporter.entry_point(*entry)).collect();
     while let Some(&value) = exporter.needed.get_index(exporter.program.defs.len()) {
@@ -35,6 +41,8 @@ struct Exporter<'a> {
     store: &'a Store,
     /// In the order of their numbers in the output.
     needed: IndexSet<ValueId>,
+    /// Many types share each size. Holding it keeps its address from being used again.
+    terms: FxHashMap<*const Term, (Rc<Term>, typed::Size)>,
     program: Program,
 }
 
@@ -106,12 +114,22 @@ impl Exporter<'_> {
             Size::Term(term) if let Head::Op(Op::Integer(value)) = term.head => {
                 typed::Size::Constant(value as i64)
             }
-            size => match self.size_expr(size, None) {
-                Some(typed::Expr { form: typed::Form::Var(var, _), .. }) => typed::Size::Var(var),
-                Some(expr) => typed::Size::Expr(expr.into()),
-                None => typed::Size::Unknown,
-            },
+            size @ Size::Term(term) => {
+                if let Some(known) = self.terms.get(&Rc::as_ptr(term)) {
+                    return known.1.clone();
+                }
+                let expr = self.size_expr(size, None);
+                let exported = expr.map_or(typed::Size::Unknown, |it| typed::Size::Expr(it.into()));
+                self.terms.insert(Rc::as_ptr(term), (term.clone(), exported.clone()));
+                exported
+            }
+            Size::Var(var) if self.has_value(*var) => typed::Size::Var(*var),
+            Size::Var(_) | Size::Unknown => typed::Size::Unknown,
         }
+    }
+
+    fn has_value(&self, var: VarId) -> bool {
+        matches!(self.store.vars[var].role, Role::Bound | Role::Computed)
     }
 
     /// None if a part of it is unknown.
@@ -120,8 +138,9 @@ impl Exporter<'_> {
             Size::Unknown => None,
             Size::Var(var) => {
                 let it = &self.store.vars[*var];
-                let form = typed::Form::Var(*var, typed::Instance::default());
-                matches!(it.role, Role::Bound | Role::Computed).then(|| typed::Expr {
+                let instance = self.instance(&fitted(Instance::default(), &it.scheme.generics));
+                let form = typed::Form::Var(*var, instance);
+                self.has_value(*var).then(|| typed::Expr {
                     form,
                     ty: self.ty(&self.sizeless(&it.scheme.ty)),
                     span: span.unwrap_or(it.span),

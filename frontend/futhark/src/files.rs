@@ -7,8 +7,8 @@ use braidc_source::{DEEPEST_NESTING, Diagnostic, SourceFile, Sources, Span, too_
 use include_dir::{Dir, include_dir};
 use rustc_hash::FxHashMap;
 
-use crate::modules::{Context, Elaborator};
-use crate::scope::{Scope, Structure};
+use crate::modules::{Context, Elaborator, Level};
+use crate::scope::Structure;
 use crate::{Host, Result, parser};
 
 static PRELUDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../stdlib/futhark");
@@ -53,7 +53,7 @@ impl Elaborator<'_> {
         let prelude = self.load(prelude, file.span(0..0))?;
         self.standard.open(&prelude);
         self.files.checked.insert(self.files.true_path(path), None);
-        self.file(path, file, true).map(drop)
+        self.file(path, file, Level::RootFile).map(drop)
     }
 
     pub fn import(&mut self, name: &str, from: &Path, span: Span) -> Result<Rc<Structure>> {
@@ -82,16 +82,16 @@ impl Elaborator<'_> {
         })?;
         self.files.checked.insert(key.clone(), None);
         self.files.depth += 1;
-        let structure = Rc::new(self.file(&path, &file, false)?);
+        let structure = Rc::new(self.file(&path, &file, Level::ImportedFile)?);
         self.files.depth -= 1;
         self.files.checked.insert(key, Some(structure.clone()));
         Ok(structure)
     }
 
-    fn file(&mut self, path: &Path, file: &SourceFile, is_root: bool) -> Result<Structure> {
+    fn file(&mut self, path: &Path, file: &SourceFile, level: Level) -> Result<Structure> {
         self.grant_steps(file.text.len());
-        let scope = Scope::clone(&self.standard);
+        let scope = self.standard.clone();
         let context = Context { scope, file: path.into(), is_checked: false, parameters: None };
-        self.file_declarations(&parser::parse(file)?, &context, is_root)
+        self.structure(&parser::parse(file)?, &context, level)
     }
 }

@@ -54,7 +54,7 @@ pub struct Context {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Level {
+pub enum Level {
     RootFile,
     ImportedFile,
     Module,
@@ -104,20 +104,7 @@ impl<'a> Elaborator<'a> {
         done
     }
 
-    pub fn file_declarations(
-        &mut self,
-        declarations: &[Declaration],
-        context: &Context,
-        is_root: bool,
-    ) -> Result<Structure> {
-        self.structure(
-            declarations,
-            context,
-            if is_root { Level::RootFile } else { Level::ImportedFile },
-        )
-    }
-
-    fn structure(
+    pub fn structure(
         &mut self,
         all: &[Declaration],
         context: &Context,

@@ -22,7 +22,7 @@ use crate::typed::VarId;
 use crate::types::{Arrow, Generics, Instance, Marks, Rewrite, Scheme, Size, Substitution, Type};
 
 /// A size with more nodes becomes a computed one. `let b = a ++ a` doubles them.
-const LARGEST_SIZE: usize = 200;
+const LARGEST_SIZE: usize = 64;
 
 const FIXED: Freedom = Freedom { may_vary: false, is_optional: false };
 const VARIABLE: Freedom = Freedom { may_vary: true, is_optional: false };
@@ -111,10 +111,6 @@ impl<'a> Sizing<'a> {
         Substitution::new(&scheme.generics, instance).ty(&scheme.ty)
     }
 
-    fn as_size(&self, expr: &Expr) -> Option<Size> {
-        expr.as_size(&mut { LARGEST_SIZE })
-    }
-
     fn start_lives(&mut self, vars: impl IntoIterator<Item = VarId>) {
         self.store.tick();
         vars.into_iter().for_each(|var| self.store.enter(var, Role::Bound));
@@ -124,6 +120,10 @@ impl<'a> Sizing<'a> {
         vars.into_iter().for_each(|var| self.store.vars[var].dies = self.store.now);
         self.store.tick();
     }
+}
+
+fn as_size(expr: &Expr) -> Option<Size> {
+    expr.as_size(&mut { LARGEST_SIZE })
 }
 
 fn computed_size(store: &mut Store, span: Span) -> VarId {

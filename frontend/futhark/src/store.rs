@@ -13,7 +13,8 @@ use crate::syntax::{Lift, Name};
 use crate::tree::Function;
 use crate::typed::VarId;
 use crate::types::{
-    Abbreviation, I64, Instance, LARGEST_TYPE, Rewrite, Scheme, Size, Type, TypeName, TypeVar,
+    Abbreviation, DEEPEST_TYPE, I64, Instance, LARGEST_TYPE, Rewrite, Scheme, Size, Type, TypeName,
+    TypeVar,
 };
 
 /// A value in a module or in a module type.
@@ -211,25 +212,27 @@ impl Store {
 
     /// Refuses a type that is too large once its variables and abstract types are replaced.
     pub fn check_size(&self, ty: &Type, span: Span) -> Result<()> {
-        match self.room_after(ty, LARGEST_TYPE) {
+        match self.room_after(ty, LARGEST_TYPE, DEEPEST_TYPE) {
             Some(_) => Ok(()),
             None => Err(too_large(span)),
         }
     }
 
-    fn room_after(&self, ty: &Type, room: usize) -> Option<usize> {
+    fn room_after(&self, ty: &Type, room: usize, levels: usize) -> Option<usize> {
         let (ty, mut room) = (self.outermost(ty), room.checked_sub(1)?);
+        let inner = levels.checked_sub(1)?;
         if let Type::Named(name, arguments) = &ty
             && let Some(definition) = &self.names[*name].definition
         {
-            room = self.room_after(&definition.applied_to(arguments), room)?;
+            room = self.room_after(&definition.applied_to(arguments), room, levels)?;
         }
-        ty.parts().into_iter().try_fold(room, |room, part| self.room_after(part, room))
+        ty.parts().into_iter().try_fold(room, |room, part| self.room_after(part, room, inner))
     }
 }
 
 pub fn too_large(span: Span) -> Diagnostic {
-    Diagnostic::new(span, format!("the type here has more than {LARGEST_TYPE} parts"))
+    Diagnostic::new(span, "the type here is too large")
+        .label(format!("the limits are {LARGEST_TYPE} parts and {DEEPEST_TYPE} levels"))
 }
 
 struct Resolver<'a>(&'a Store);

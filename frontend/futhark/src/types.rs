@@ -18,6 +18,8 @@ pub use rewrite::{Rewrite, Substitution};
 
 /// Types with more parts are refused: a few lines can describe one of any size.
 pub const LARGEST_TYPE: usize = 100_000;
+/// Each level of an expression has a type, so deep ones cost the square of their depth.
+pub const DEEPEST_TYPE: usize = 1_000;
 
 pub const BOOL: Type = Type::Primitive(Primitive::Bool);
 pub const I64: Type = Type::Primitive(Primitive::I64);
@@ -184,8 +186,16 @@ impl Type {
 
     /// The variables in its sizes, with repeats.
     pub fn vars(&self) -> Vec<VarId> {
+        self.vars_at(|_| true)
+    }
+
+    pub fn vars_at(&self, is_wanted: impl Fn(Place) -> bool) -> Vec<VarId> {
         let mut vars = Vec::new();
-        self.visit_sizes(&mut |size, _| size.collect_vars(&mut vars));
+        self.visit_sizes(&mut |size, place| {
+            if is_wanted(place) {
+                size.collect_vars(&mut vars);
+            }
+        });
         vars
     }
 
@@ -194,16 +204,6 @@ impl Type {
         let mut found = false;
         self.visit_sizes(&mut |size, at| found |= at == Place::Value && size.var() == Some(var));
         found
-    }
-
-    /// The variables that are in parameters' sizes and nowhere else, so that no caller can know them.
-    pub fn vars_only_in_params(&self) -> Vec<VarId> {
-        let (mut needed, mut given) = (Vec::new(), Vec::new());
-        self.visit_sizes(&mut |size, place| {
-            size.collect_vars(if place == Place::Param { &mut needed } else { &mut given });
-        });
-        needed.retain(|var| !given.contains(var));
-        needed
     }
 
     pub fn field(&self, label: Ustr) -> Option<(usize, &Type)> {
@@ -216,14 +216,18 @@ impl Type {
         cases.iter().position(|case| case.0 == constructor).map(|at| (at, &cases[at].1[..]))
     }
 
+    /// Those of a curried function, from the first.
+    pub fn arrows(&self) -> impl Iterator<Item = &Arrow> {
+        fn arrow(ty: &Type) -> Option<&Arrow> {
+            if let Type::Function(arrow) = ty { Some(arrow) } else { None }
+        }
+        std::iter::successors(arrow(self), |outer| arrow(&outer.result))
+    }
+
     /// The parameters of a curried function, and its last result.
     pub fn uncurried(&self) -> (Vec<&Type>, &Type) {
-        let (mut params, mut result) = (Vec::new(), self);
-        while let Type::Function(arrow) = result {
-            params.push(&arrow.param);
-            result = &arrow.result;
-        }
-        (params, result)
+        let params = self.arrows().map(|arrow| &arrow.param).collect();
+        (params, self.arrows().last().map_or(self, |arrow| &arrow.result))
     }
 }
 

@@ -8,8 +8,8 @@ use super::Inference;
 use crate::Result;
 use crate::reveal::OpenSizes;
 use crate::scope::{Distinct, Item, Space};
-use crate::syntax::{self, Generic, Lift, Name, TypeArgument, TypeExpr, TypeForm};
-use crate::tree::Annotation;
+use crate::syntax::{self, Generic, Lift, Name, Op, TypeArgument, TypeExpr, TypeForm};
+use crate::tree::{Annotation, Expr, Form};
 use crate::typed::VarId;
 use crate::types::{
     Abbreviation, Arrow, Generics, I64, Instance, LARGEST_TYPE, Marks, Scheme, Size, Type,
@@ -225,12 +225,24 @@ impl Inference<'_> {
             return Ok(Size::Var(var));
         };
         let size = self.checked(size, &I64)?;
+        if consumes(&size) {
+            return Err(Diagnostic::new(size.span, "a size cannot consume a variable"));
+        }
         let term = size.as_size(&mut { LARGEST_TYPE }).map(|term| self.store.reveal_size(&term));
         term.ok_or_else(|| {
             Diagnostic::new(size.span, "a size cannot bind names")
                 .help(["bind its value with a `let` first"])
         })
     }
+}
+
+/// Whether it gives a variable straight to a parameter that consumes it.
+fn consumes(expr: &Expr) -> bool {
+    let is_lost = |(arrow, argument): (&Arrow, &Expr)| {
+        arrow.consumes && matches!(argument.form, Form::Local(..) | Form::Global(..))
+    };
+    matches!(&expr.form, Form::Node(Op::Apply(_), all) if all[0].ty.arrows().zip(&all[1..]).any(is_lost))
+        || expr.parts().into_iter().any(consumes)
 }
 
 fn takes_size(generics: &[Generic]) -> Vec<bool> {

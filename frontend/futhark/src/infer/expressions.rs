@@ -47,6 +47,7 @@ impl Inference<'_> {
             syntax::Form::Lambda(name, function) => {
                 let function = self.function(*name, function, span, None)?;
                 let ty = function.ty();
+                self.store.check_size(&ty, span)?;
                 (Form::Lambda(function.into()), ty)
             }
             syntax::Form::Block(bindings, body) => {
@@ -114,7 +115,7 @@ impl Inference<'_> {
             && !function.generics.types.is_empty()
         {
             // A substitution does not look into solved variables.
-            self.store.check_size(&value.ty, value.span)?;
+
             let ty = self.store.resolve(&value.ty);
             self.store.vars[var].scheme = Scheme { generics: function.generics.clone(), ty };
         }

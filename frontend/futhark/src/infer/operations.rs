@@ -49,7 +49,10 @@ impl Inference<'_> {
             Op::Range(_) => {
                 Type::array(Size::Unknown, self.all_in(Primitives::INTEGERS, operands, span)?)
             }
-            Op::Array => Type::array(Size::Unknown, self.common(Lift::Plain, operands, span)?),
+            Op::Array => {
+                let ty = Type::array(Size::Unknown, self.common(Lift::Plain, operands, span)?);
+                self.store.check_size(&ty, span).map(|()| ty)?
+            }
             Op::If => {
                 self.expect(&BOOL, &operands[0])?;
                 self.common(Lift::Sizes, &operands[1..], span)?

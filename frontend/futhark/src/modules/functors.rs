@@ -97,7 +97,7 @@ impl Elaborator<'_> {
             this.match_with(argument, &param, span)?;
             let result =
                 this.showing(&functor.outer, false, |it| it.body(functor, &param, true, span))?;
-            this.show(&param.holes, true);
+            this.set_revealed(&param.holes, true);
             Ok(result)
         })
     }

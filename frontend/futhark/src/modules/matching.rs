@@ -47,7 +47,7 @@ impl Elaborator<'_> {
     }
 
     /// Sets whether the definitions of the holes can be seen.
-    pub(super) fn show(&mut self, holes: &Holes, is_revealed: bool) {
+    pub(super) fn set_revealed(&mut self, holes: &Holes, is_revealed: bool) {
         holes.types.iter().for_each(|it| self.store.names[it.name].is_revealed = is_revealed);
         holes.values.iter().for_each(|it| self.store.values[*it].is_revealed = is_revealed);
     }
@@ -62,7 +62,7 @@ impl Elaborator<'_> {
             holes.types.iter().map(|it| self.store.names[it.name].is_revealed).collect();
         let values: Vec<bool> =
             holes.values.iter().map(|it| self.store.values[*it].is_revealed).collect();
-        self.show(holes, is_revealed);
+        self.set_revealed(holes, is_revealed);
         let done = work(self);
         holes
             .types

@@ -3,7 +3,7 @@
 use braidc_ir::interface::Primitive;
 use braidc_source::Span;
 
-use super::{Body, FIXED, Sizing};
+use super::{Body, FIXED, Sizing, as_size};
 use crate::Result;
 use crate::syntax::Claim;
 use crate::tree::{Annotation, Binding, Expr, Form, Pattern};
@@ -89,7 +89,7 @@ impl Sizing<'_> {
         let mut ty = self.store.resolve(ty);
         if let (&[var], Type::Primitive(Primitive::I64)) = (&lost[..], &binding.value.ty)
             && ty.vars().contains(&var)
-            && let Some(size) = self.as_size(&binding.value)
+            && let Some(size) = as_size(&binding.value)
         {
             ty = Substitution::of_sizes([(var, size)]).ty(&ty);
             lost.clear();

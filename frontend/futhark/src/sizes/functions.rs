@@ -9,7 +9,7 @@ use crate::Result;
 use crate::store::{Moment, Role, Store};
 use crate::tree::{Function, Pattern, Shape, curried};
 use crate::typed::VarId;
-use crate::types::{Arrow, Generics, Marks, Rewrite, Scheme, Size, Substitution, Type};
+use crate::types::{Arrow, Generics, Marks, Place, Rewrite, Scheme, Size, Substitution, Type};
 
 impl Sizing<'_> {
     pub(super) fn function(&mut self, it: &mut Function, body: Body) -> Result<()> {
@@ -96,7 +96,10 @@ impl Sizing<'_> {
             return Err(Diagnostic::new(*span, message)
                 .label(format!("its type is `{}`", self.store.show(result))));
         }
-        if let Some(size) = result.vars_only_in_params().iter().find(|size| hidden.contains(size)) {
+        let in_params = result.vars_at(|place| place == Place::Param);
+        if let Some(size) =
+            hidden.iter().find(|it| in_params.contains(it) && !result.witnesses(**it))
+        {
             let message = "a size that this function computes is in a parameter of its result";
             return Err(Diagnostic::new(*span, message)
                 .label(format!("its result has the type `{}`", self.store.show(result)))

@@ -41,7 +41,9 @@ impl Sizing<'_> {
             return Ok(ty);
         }
         let ty = self.separate_calls(&self.store.resolve(&ty));
-        if ty.vars_only_in_params().into_iter().any(|var| varies(self.store, var)) {
+        let needed = ty.vars_at(|place| place == Place::Param);
+        let given = ty.vars_at(|place| place != Place::Param);
+        if needed.into_iter().any(|var| varies(self.store, var) && !given.contains(&var)) {
             let message = "a size that a function hides would be in the parameter of another";
             return Err(Diagnostic::new(span, message)
                 .label(format!("this would have the type `{}`", self.store.show(&ty))));

@@ -5,7 +5,7 @@ use std::slice;
 use braidc_ir::interface::Primitive;
 use braidc_source::Span;
 
-use super::{FIXED, Sizing, VARIABLE};
+use super::{FIXED, Sizing, VARIABLE, as_size};
 use crate::Result;
 use crate::syntax::{Op, Step, Subscript};
 use crate::tree::Expr;
@@ -69,14 +69,14 @@ impl Sizing<'_> {
                 Type::array(Size::integer(1 + rest.len(), span), first.ty.clone())
             }
             (Op::Range(bound), operands) => {
-                let size = self.range_size(*bound, operands, span);
+                let size = range_size(*bound, operands, span);
                 let size = size.unwrap_or_else(|| Size::Var(self.computed_size(span)));
                 Type::array(size, operands[0].ty.clone())
             }
             (Op::Index(subscripts), operands) => {
                 let mut indices = operands[1..].iter();
                 sliced(&operands[0].ty, subscripts, &mut indices, |whole, bounds| {
-                    let size = self.slice_size(whole, bounds, span);
+                    let size = slice_size(whole, bounds, span);
                     size.unwrap_or_else(|| Size::Var(self.computed_size(span)))
                 })
             }
@@ -91,7 +91,7 @@ impl Sizing<'_> {
         let mut substitution = Substitution::renaming(&arrow.hidden, &hidden);
         let result = self.store.resolve(&arrow.result);
         if let Some(binder) = arrow.binder.filter(|binder| result.vars().contains(binder)) {
-            let size = self.as_size(argument).unwrap_or_else(|| {
+            let size = as_size(argument).unwrap_or_else(|| {
                 let size = self.computed_size(argument.span);
                 self.store.vars[size].scheme = argument.ty.clone().into();
                 Size::Var(*argument.names.insert(size))
@@ -99,41 +99,6 @@ impl Sizing<'_> {
             substitution.sizes.insert(binder, size);
         }
         self.settle_varying(substitution.ty(&result), span)
-    }
-
-    fn range_size(&self, bound: Bound, operands: &[Expr], span: Span) -> Option<Size> {
-        let Type::Primitive(Primitive::I64) = operands[0].ty else { return None };
-        let sizes: Vec<Size> = operands.iter().map(|it| self.as_size(it)).collect::<Option<_>>()?;
-        let difference =
-            |end: &Size, start: &Size| arithmetic(Operator::Subtract, end, start, span);
-        Some(match (bound, &sizes[..]) {
-            (Bound::Below, [start, end]) if start.is(0) => end.clone(),
-            (Bound::Below, [start, second, end]) if start.is(0) && second.is(1) => end.clone(),
-            (Bound::Inclusive, [start, second, end]) if start.is(1) && second.is(2) => end.clone(),
-            (Bound::Below, [start, end]) => difference(end, start),
-            (Bound::Inclusive, [start, end]) => {
-                arithmetic(Operator::Add, &difference(end, start), &Size::integer(1, span), span)
-            }
-            _ => return None,
-        })
-    }
-
-    fn slice_size(&self, whole: &Size, bounds: [Option<&Expr>; 3], span: Span) -> Option<Size> {
-        let size = |bound: Option<&Expr>| bound.map_or(Some(None), |it| self.as_size(it).map(Some));
-        let [start, end, stride] = [size(bounds[0])?, size(bounds[1])?, size(bounds[2])?];
-        if stride.as_ref().is_none_or(|stride| stride.is(1)) {
-            let end = end.unwrap_or_else(|| whole.clone());
-            let start = start.filter(|start| !start.is(0));
-            return Some(
-                start.map_or(end.clone(), |it| arithmetic(Operator::Subtract, &end, &it, span)),
-            );
-        }
-        match (start, end) {
-            _ if !stride?.is(-1) => None,
-            (None, None) => Some(whole.clone()),
-            (Some(start), Some(end)) => Some(arithmetic(Operator::Subtract, &start, &end, span)),
-            _ => None,
-        }
     }
 
     fn update(&mut self, steps: &[Step], operands: &[Expr], span: Span) -> Result<Type> {
@@ -150,6 +115,40 @@ impl Sizing<'_> {
         });
         self.unify(&part, &value.ty, value.span)?;
         Ok(whole.ty.clone())
+    }
+}
+
+fn range_size(bound: Bound, operands: &[Expr], span: Span) -> Option<Size> {
+    let Type::Primitive(Primitive::I64) = operands[0].ty else { return None };
+    let sizes: Vec<Size> = operands.iter().map(|it| as_size(it)).collect::<Option<_>>()?;
+    let difference = |end: &Size, start: &Size| arithmetic(Operator::Subtract, end, start, span);
+    Some(match (bound, &sizes[..]) {
+        (Bound::Below, [start, end]) if start.is(0) => end.clone(),
+        (Bound::Below, [start, second, end]) if start.is(0) && second.is(1) => end.clone(),
+        (Bound::Inclusive, [start, second, end]) if start.is(1) && second.is(2) => end.clone(),
+        (Bound::Below, [start, end]) => difference(end, start),
+        (Bound::Inclusive, [start, end]) => {
+            arithmetic(Operator::Add, &difference(end, start), &Size::integer(1, span), span)
+        }
+        _ => return None,
+    })
+}
+
+fn slice_size(whole: &Size, bounds: [Option<&Expr>; 3], span: Span) -> Option<Size> {
+    let size = |bound: Option<&Expr>| bound.map_or(Some(None), |it| as_size(it).map(Some));
+    let [start, end, stride] = [size(bounds[0])?, size(bounds[1])?, size(bounds[2])?];
+    if stride.as_ref().is_none_or(|stride| stride.is(1)) {
+        let end = end.unwrap_or_else(|| whole.clone());
+        let start = start.filter(|start| !start.is(0));
+        return Some(
+            start.map_or(end.clone(), |it| arithmetic(Operator::Subtract, &end, &it, span)),
+        );
+    }
+    match (start, end) {
+        _ if !stride?.is(-1) => None,
+        (None, None) => Some(whole.clone()),
+        (Some(start), Some(end)) => Some(arithmetic(Operator::Subtract, &start, &end, span)),
+        _ => None,
     }
 }
 

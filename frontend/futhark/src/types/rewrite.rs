@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Arrow, Generics, Head, Instance, Size, Term, Type, TypeName};
+use super::{Arrow, Generics, Head, Instance, Size, Type, TypeName};
 use crate::typed::VarId;
 
 /// Each method keeps what it is given, unless it is overridden.
@@ -60,14 +60,18 @@ impl Type {
 }
 
 impl Size {
+    /// A term whose parts do not change stays shared.
     pub fn map_parts(&self, change: impl FnMut(&Size) -> Size) -> Size {
-        match self {
-            Size::Term(term) if !term.parts.is_empty() => {
-                let Term { head, parts, ty, span, .. } = &**term;
-                Size::term(head.clone(), parts.iter().map(change).collect(), ty.clone(), *span)
-            }
-            _ => self.clone(),
+        let Size::Term(term) = self else { return self.clone() };
+        let parts: Vec<Size> = term.parts.iter().map(change).collect();
+        let is_kept = |pair: (&Size, &Size)| match pair {
+            (Size::Term(old), Size::Term(new)) => Rc::ptr_eq(old, new),
+            (old, new) => old == new,
+        };
+        if term.parts.iter().zip(&parts).all(is_kept) {
+            return self.clone();
         }
+        Size::term(term.head.clone(), parts, term.ty.clone(), term.span)
     }
 }
 

@@ -47,7 +47,10 @@ impl Roots {
     }
 
     pub fn union(&self, other: &Roots) -> Roots {
-        self.iter().chain(other.iter()).collect()
+        match (self, other) {
+            (none, only) | (only, none) if none.is_empty() => only.clone(),
+            _ => Roots(self.iter().merge(other.iter()).dedup().collect()),
+        }
     }
 
     pub fn first_shared(&self, other: &Roots) -> Option<Root> {
@@ -97,7 +100,10 @@ impl Aliases {
     }
 
     pub fn roots(&self) -> Roots {
-        self.leaves().iter().flat_map(Roots::iter).collect()
+        match &self.leaves()[..] {
+            [only] => only.clone(),
+            leaves => leaves.iter().flat_map(Roots::iter).collect(),
+        }
     }
 
     pub fn map(&self, change: &mut impl FnMut(Root) -> Root) -> Aliases {

@@ -8,7 +8,7 @@ use super::aliases::{Aliases, Root, Roots};
 use crate::Result;
 use crate::syntax::{Notation, Op, Step};
 use crate::tree::Expr;
-use crate::types::{Arrow, Marks, Type};
+use crate::types::{Marks, Type};
 
 impl Consumption<'_> {
     pub(super) fn operation(&mut self, op: &Op, operands: &[Expr], expr: &Expr) -> Result<Aliases> {
@@ -20,8 +20,11 @@ impl Consumption<'_> {
             Op::If => return self.expr(&operands[0]).and_then(|_| self.branches(&operands[1..])),
             _ => {}
         }
-        let mut parts: Vec<Aliases> =
-            operands.iter().map(|operand| self.expr(operand)).try_collect()?;
+        // A record's fields are in its type's order, but are evaluated as they were written.
+        let mut parts = vec![Aliases::Parts(Vec::new()); operands.len()];
+        for (at, operand) in operands.iter().enumerate().sorted_by_key(|it| it.1.span.start) {
+            parts[at] = self.expr(operand)?;
+        }
         Ok(match op {
             Op::Record(_) => Aliases::Parts(parts),
             Op::Assert(_) => parts.swap_remove(1),
@@ -43,8 +46,8 @@ impl Consumption<'_> {
         function: &Expr,
         arguments: &[Expr],
     ) -> Result<Aliases> {
-        let mut result = self.expr(function)?;
-        let arrows = std::iter::successors(arrow(&function.ty), |it| arrow(&it.result));
+        let (first_new, mut result) = (self.roots.next_key(), self.expr(function)?);
+        let arrows = function.ty.arrows();
         let mut calls: Vec<_> =
             arrows.zip(arguments).map(|(arrow, it)| (arrow, it, Roots::default())).collect();
         let mut evaluated: Vec<(Roots, Span)> = Vec::new();
@@ -61,7 +64,9 @@ impl Consumption<'_> {
             }
         }
         for (arrow, _, observed) in calls {
-            let roots = result.roots().union(&observed);
+            // Nothing else holds the arguments' temporaries. Kept, they would pile up along a chain.
+            let is_shared = |root: &Root| *root < first_new || !self.is_own(*root);
+            let roots = result.roots().union(&observed.iter().filter(is_shared).collect());
             result = match result {
                 Aliases::Function(_, Some((1, fresh))) => {
                     self.derived(&arrow.result, &fresh, roots)
@@ -114,10 +119,6 @@ impl Consumption<'_> {
         self.consume(&old.roots(), span)?;
         Ok(self.fresh(&whole.ty))
     }
-}
-
-fn arrow(ty: &Type) -> Option<&Arrow> {
-    if let Type::Function(arrow) = ty { Some(arrow) } else { None }
 }
 
 /// The roots that are in more than one of the parts.
