@@ -41,13 +41,10 @@ impl Store {
         arguments: &Instance,
         open: &mut OpenSizes,
     ) -> Type {
+        let hidden: Vec<VarId> = abbreviation.hidden.iter().map(|it| self.duplicate(*it)).collect();
         let mut substitution = Substitution::new(&abbreviation.generics, arguments);
-        for &hidden in &abbreviation.hidden {
-            let fresh = self.duplicate(hidden);
-            substitution.sizes.insert(hidden, Size::Var(fresh));
-            let is_witnessed = abbreviation.ty.witnesses(hidden);
-            if is_witnessed { &mut open.in_value } else { &mut open.in_params }.push(fresh);
-        }
+        substitution.sizes.extend(Substitution::renaming(&abbreviation.hidden, &hidden).sizes);
+        open.in_value.extend(hidden);
         self.reveal(&substitution.ty(&abbreviation.ty), open)
     }
 
@@ -64,12 +61,12 @@ impl Store {
         (Scheme { generics, ty }, open.in_value)
     }
 
-    /// An abstract type that has been revealed is only as lifted as its definition.
+    /// An abstract type that has been revealed is as lifted as its definition.
     pub fn current_lift(&self, named: &Abbreviation) -> Lift {
         match named.ty {
             Type::Named(name, _) if self.names[name].is_revealed => {
                 let definition = self.names[name].definition.as_ref();
-                definition.map_or(named.lift, |it| self.current_lift(it).min(named.lift))
+                definition.map_or(named.lift, |it| self.current_lift(it))
             }
             _ => named.lift,
         }

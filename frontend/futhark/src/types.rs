@@ -18,6 +18,8 @@ pub use rewrite::{Rewrite, Substitution};
 
 /// Types with more parts are refused: a few lines can describe one of any size.
 pub const LARGEST_TYPE: usize = 100_000;
+/// Each level of an expression has a type, so deep ones cost the square of their depth.
+pub const DEEPEST_TYPE: usize = 1_000;
 
 pub const BOOL: Type = Type::Primitive(Primitive::Bool);
 pub const I64: Type = Type::Primitive(Primitive::I64);
@@ -120,7 +122,8 @@ pub struct Abbreviation {
 pub enum Place {
     Value,
     Param,
-    Result,
+    /// In a function's result, or in a type that an abstract type is applied to.
+    Elsewhere,
 }
 
 impl Type {
@@ -160,10 +163,14 @@ impl Type {
     fn visit_sizes_at(&self, place: Place, visit: &mut impl FnMut(&Size, Place)) {
         match self {
             Type::Array(size, _) => visit(size, place),
-            Type::Named(_, arguments) => arguments.sizes.iter().for_each(|it| visit(it, place)),
+            Type::Named(_, arguments) => {
+                arguments.sizes.iter().for_each(|size| visit(size, place));
+                let place = if place == Place::Value { Place::Elsewhere } else { place };
+                return arguments.types.iter().for_each(|ty| ty.visit_sizes_at(place, visit));
+            }
             Type::Function(arrow) => {
                 arrow.param.visit_sizes_at(Place::Param, visit);
-                return arrow.result.visit_sizes_at(Place::Result, visit);
+                return arrow.result.visit_sizes_at(Place::Elsewhere, visit);
             }
             _ => {}
         }
@@ -179,8 +186,16 @@ impl Type {
 
     /// The variables in its sizes, with repeats.
     pub fn vars(&self) -> Vec<VarId> {
+        self.vars_at(|_| true)
+    }
+
+    pub fn vars_at(&self, is_wanted: impl Fn(Place) -> bool) -> Vec<VarId> {
         let mut vars = Vec::new();
-        self.visit_sizes(&mut |size, _| size.collect_vars(&mut vars));
+        self.visit_sizes(&mut |size, place| {
+            if is_wanted(place) {
+                size.collect_vars(&mut vars);
+            }
+        });
         vars
     }
 
@@ -201,14 +216,18 @@ impl Type {
         cases.iter().position(|case| case.0 == constructor).map(|at| (at, &cases[at].1[..]))
     }
 
+    /// Those of a curried function, from the first.
+    pub fn arrows(&self) -> impl Iterator<Item = &Arrow> {
+        fn arrow(ty: &Type) -> Option<&Arrow> {
+            if let Type::Function(arrow) = ty { Some(arrow) } else { None }
+        }
+        std::iter::successors(arrow(self), |outer| arrow(&outer.result))
+    }
+
     /// The parameters of a curried function, and its last result.
     pub fn uncurried(&self) -> (Vec<&Type>, &Type) {
-        let (mut params, mut result) = (Vec::new(), self);
-        while let Type::Function(arrow) = result {
-            params.push(&arrow.param);
-            result = &arrow.result;
-        }
-        (params, result)
+        let params = self.arrows().map(|arrow| &arrow.param).collect();
+        (params, self.arrows().last().map_or(self, |arrow| &arrow.result))
     }
 }
 
@@ -327,6 +346,11 @@ impl From<Type> for Scheme {
 }
 
 impl Abbreviation {
+    /// Its hidden sizes are left as they are.
+    pub fn applied_to(&self, arguments: &Instance) -> Type {
+        Substitution::new(&self.generics, arguments).ty(&self.ty)
+    }
+
     pub fn plain(ty: Type, lift: Lift) -> Abbreviation {
         let generics = Generics::default();
         Abbreviation { generics, takes_size: Vec::new(), lift, hidden: Vec::new(), ty }

@@ -143,6 +143,11 @@ impl Elaborator<'_> {
             ));
         }
         for hole in refined {
+            let mut params = hole.declared.generics.types.iter().zip(&definition.generics.types);
+            if params.any(|(old, new)| self.store.names[*old].lift > self.store.names[*new].lift) {
+                let message = "a refinement cannot make a type's parameter less lifted";
+                return Err(Diagnostic::new(span, message));
+            }
             self.define_type(&hole, definition.clone(), span)?;
             self.store.names[hole.name].is_revealed = true;
         }
@@ -156,18 +161,13 @@ impl Elaborator<'_> {
         span: Span,
     ) -> Result<()> {
         let (name, declared) = (hole.path[0], &hole.declared);
-        let lift = self.store.current_lift(&definition);
+
         if definition.takes_size != declared.takes_size {
             let message =
                 format!("the parameters of the type `{name}` differ from the module type's");
             return Err(Diagnostic::new(span, message));
         }
-        if lift > declared.lift {
-            let message = format!("the type `{name}` is more lifted than the module type allows");
-            return Err(
-                Diagnostic::new(span, message).help(["declare it there with `type~` or `type^`"])
-            );
-        }
+
         self.store.names[hole.name].definition = Some(definition);
         self.store.check_size(&declared.ty, span)
     }

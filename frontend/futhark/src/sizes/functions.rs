@@ -9,7 +9,7 @@ use crate::Result;
 use crate::store::{Moment, Role, Store};
 use crate::tree::{Function, Pattern, Shape, curried};
 use crate::typed::VarId;
-use crate::types::{Arrow, Generics, Marks, Rewrite, Scheme, Size, Substitution, Type};
+use crate::types::{Arrow, Generics, Marks, Place, Rewrite, Scheme, Size, Substitution, Type};
 
 impl Sizing<'_> {
     pub(super) fn function(&mut self, it: &mut Function, body: Body) -> Result<()> {
@@ -70,7 +70,7 @@ impl Sizing<'_> {
         let Some(var) = vars.into_iter().find(|var| is_private(self.store, *var)) else {
             return Ok(());
         };
-        let origin = match self.name_of(var).as_str() {
+        let origin = match self.store.vars[var].name.as_str() {
             "" => "it is computed here".to_owned(),
             name => format!("`{name}` is only a part of a parameter"),
         };
@@ -96,11 +96,14 @@ impl Sizing<'_> {
             return Err(Diagnostic::new(*span, message)
                 .label(format!("its type is `{}`", self.store.show(result))));
         }
-        if let Some(size) = hidden.iter().find(|size| !result.witnesses(**size)) {
+        let in_params = result.vars_at(|place| place == Place::Param);
+        if let Some(size) =
+            hidden.iter().find(|it| in_params.contains(it) && !result.witnesses(**it))
+        {
             let message = "a size that this function computes is in a parameter of its result";
             return Err(Diagnostic::new(*span, message)
                 .label(format!("its result has the type `{}`", self.store.show(result)))
-                .cause(self.store.vars[*size].span, ""));
+                .cause(self.store.vars[*size].span, "it is computed in here"));
         }
         Ok(())
     }
