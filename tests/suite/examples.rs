@@ -60,3 +60,11 @@ fn the_little_language_finds_a_root() {
 fn the_factorial_is_exact() {
     assert_eq!(run_header("factorial.mc", ""), format!("{}\n", (1..=30).product::<u128>()));
 }
+
+#[test]
+fn the_glider_moves_along_the_diagonal() {
+    assert_eq!(
+        run_header("life.fut", "&& braidc test examples/life.fut > /dev/null"),
+        "[1i64, 2i64, 3i64, 3i64, 3i64]\n[2i64, 3i64, 1i64, 2i64, 3i64]\n"
+    );
+}

@@ -246,6 +246,10 @@ impl<'a> Parser<'a> {
             if self.text() == "intrinsic" && self.ahead(2) == Token::Name {
                 intrinsic = Some(ustr(self.text_of(self.tokens[self.at + 2].1)));
             }
+            if self.text() == "param" {
+                let span = self.tokens[self.at].1;
+                return Err(Diagnostic::new(span, "tuning parameters are not supported yet"));
+            }
             self.attribute()?;
             self.expect(Token::RightBracket, "`]`")?;
         }
