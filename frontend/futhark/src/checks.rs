@@ -17,7 +17,7 @@ use crate::types::{Scheme, Type};
 
 /// Gives the definition's type, which now says what its result aliases.
 pub fn definition(store: &Store, function: &Function, recursive: Option<ValueId>) -> Result<Type> {
-    function.params.iter().try_for_each(|param| coverage::irrefutable(param))?;
+    function.params.iter().try_for_each(coverage::irrefutable)?;
     local_rules(store, &function.body)?;
     causality::check(store, function)?;
     if let Some(value) = recursive {

@@ -196,6 +196,7 @@ pub enum Bound {
     Above,
 }
 
+#[expect(clippy::large_enum_variant, reason = "an index has only a few")]
 pub enum Subscript {
     At(Expr),
     Slice { start: Option<Expr>, end: Option<Expr>, stride: Option<Expr> },

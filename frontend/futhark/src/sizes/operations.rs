@@ -120,7 +120,7 @@ impl Sizing<'_> {
 
 fn range_size(bound: Bound, operands: &[Expr], span: Span) -> Option<Size> {
     let Type::Primitive(Primitive::I64) = operands[0].ty else { return None };
-    let sizes: Vec<Size> = operands.iter().map(|it| as_size(it)).collect::<Option<_>>()?;
+    let sizes: Vec<Size> = operands.iter().map(as_size).collect::<Option<_>>()?;
     let difference = |end: &Size, start: &Size| arithmetic(Operator::Subtract, end, start, span);
     Some(match (bound, &sizes[..]) {
         (Bound::Below, [start, end]) if start.is(0) => end.clone(),
