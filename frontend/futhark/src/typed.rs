@@ -126,7 +126,7 @@ pub enum Form {
     Index(Box<Expr>, Vec<Subscript>),
     /// `whole with path = part`
     Update(Box<Expr>, Vec<Step>, Box<Expr>),
-    /// `:>`, to the type of this expression. Sizes that it leaves anonymous are unbound variables.
+    /// `:>`, to the type of this expression. Sizes that it leaves anonymous are the operand's own.
     Coerce(Box<Expr>),
     /// The condition, its source text, and the value.
     Assert(Box<Expr>, String, Box<Expr>),

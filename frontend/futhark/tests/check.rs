@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use braidc_futhark::check;
 use braidc_futhark::typed::{Form, Program, Size, Type};
-use braidc_futhark::{Host, check};
 use braidc_ir::interface::Primitive;
-use braidc_source::{SourceFile, Sources};
+use braidc_source::{Disk, SourceFile, Sources};
 
 struct Files;
 
@@ -16,7 +16,7 @@ const FILES: [(&str, &str); 4] = [
     ("pong.fut", "import \"ping\""),
 ];
 
-impl Host for Files {
+impl Disk for Files {
     fn read(&mut self, path: &Path, sources: &mut Sources) -> Result<SourceFile, String> {
         let (name, text) = FILES.iter().find(|it| Path::new(it.0) == path).ok_or("no such file")?;
         Ok(sources.add(name, text))

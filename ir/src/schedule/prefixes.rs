@@ -19,7 +19,7 @@ pub(super) struct Prefixes {
     monoid: Monoid,
 }
 
-fn find<'a>(each: &'a For, param: Var, is_wanted: fn(Prim) -> bool) -> Option<&'a Stmt> {
+fn find(each: &For, param: Var, is_wanted: fn(Prim) -> bool) -> Option<&Stmt> {
     let mut stmts = each.body.stmts.iter();
     stmts.find(|stmt| {
         stmt.as_prim().is_some_and(|(prim, args)| is_wanted(prim) && args[0] == param.into())

@@ -49,7 +49,7 @@ impl<'a> Lowering<'a> {
                 let (matrix, (width, row)) = (matrix.array(), matrix.array().row.as_array());
                 let source = Source::Stored(self.buffers(matrix));
                 Value::Array(Array {
-                    length: self.times(matrix.length, width),
+                    length: self.checked(Arith::Mul, matrix.length, width, &self.position()),
                     row: row.clone(),
                     source,
                 })
@@ -132,7 +132,7 @@ impl<'a> Lowering<'a> {
         let (Some(rows), Some(width)) = (sizes[0], sizes[1]) else {
             return self.unsupported("finding the sizes for this `unflatten`", ty);
         };
-        let product = self.wrapping(Arith::Mul, rows, width);
+        let product = self.checked(Arith::Mul, rows, width, &self.position());
         let tests = [
             (Prim::LessEqual, [ZERO, rows]),
             (Prim::LessEqual, [ZERO, width]),
