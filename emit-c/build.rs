@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 /// Each uses only those before it. The flag says whether it has anything to precompile.
-const FILES: [(&str, bool); 27] = [
+const FILES: [(&str, bool); 32] = [
     ("base", true),
     ("scalars", true),
     ("routines", false),
@@ -34,6 +34,11 @@ const FILES: [(&str, bool); 27] = [
     ("value_reading", true),
     ("value_writing", true),
     ("entries", true),
+    ("server_variables", true),
+    ("server_files", true),
+    ("server_records", true),
+    ("server_arrays", true),
+    ("server", true),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -96,6 +96,9 @@ pub struct Options {
     /// Run large loops and batches of draws on all cores, with OpenMP
     #[arg(short = 'j')]
     pub threads: bool,
+    /// Make a Futhark program take commands by the server protocol
+    #[arg(long)]
+    pub server: bool,
     /// -O0 runs no optional pass
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(..=3))]
     pub level: Option<u8>,

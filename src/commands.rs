@@ -29,6 +29,9 @@ pub fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Check { files, options } => Ok(check(&files, &options)),
         Command::Doctor { cc } => doctor::run(cc),
+        Command::Test { options, .. } if options.server => {
+            Err(Error::Usage("--server is not supported yet for `test`".into()))
+        }
         Command::Test { paths, options } => testing::run(&paths, &options, &Default::default()),
         Command::Externals { file, options } => externals::list(file.as_deref(), &options),
         Command::Futhark(futhark) => futhark.run(),

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use braidc_externals::{Binding, Package};
-use braidc_ir::interface::{self, Entry, Interface, Kind, PrintStyle};
+use braidc_ir::interface::{self, Entry, Interface, Kind, PrintStyle, ValueEntry};
 use braidc_ir::{IntWidth, Program, passes};
 use braidc_source::{Diagnostics, Disk, Sources};
 use itertools::Itertools;
@@ -53,7 +53,9 @@ fn language_of(file: &Path) -> Result<Language> {
         Some("hk") => Ok(Language::Hakaru),
         Some("mc") => Ok(Language::Mcore),
         Some("fut") => Ok(Language::Futhark),
-        Some("epoch") => Err(Error::Usage(format!("`{}`: Epoch is not supported yet", file.display()))),
+        Some("epoch") => {
+            Err(Error::Usage(format!("`{}`: Epoch is not supported yet", file.display())))
+        }
         _ => Err(Error::Usage(format!(
             "cannot tell the language of `{}`: name it *.hk, *.mc or *.fut, or pass `--lang` with hakaru, mcore or futhark",
             file.display()
@@ -66,6 +68,11 @@ fn target_for(checked: &Checked, options: &Options) -> Result<Target> {
         Checked::Hakaru(_) | Checked::Futhark(_) => (options.target.unwrap_or(Target::C), None),
         Checked::Mcore(checked, _) => (checked.target, checked.needs_ocaml.as_ref()),
     };
+    if options.server && !matches!(checked, Checked::Futhark(_)) {
+        return Err(Error::Usage("--server is not supported yet for Hakaru or MCore".into()));
+    } else if options.server && target != Target::C {
+        return Err(Error::Usage("--server is not supported yet for the OCaml target".into()));
+    }
     match reason {
         _ if !options.threads || target == Target::C => Ok(target),
         Some(name) => Err(Error::Usage(format!(
@@ -178,8 +185,14 @@ impl<'a> Source<'a> {
         let is_c = self.target == Target::C;
         let is_futhark = matches!(self.checked, Checked::Futhark(_));
         let int_width = IntWidth(if is_c || is_futhark { 64 } else { 63 });
-        let entry = self.lower(int_width)?;
+        let mut entry = self.lower(int_width)?;
         let interface = entry.interface.clone();
+        if let Kind::Entries(entries) = &interface.kind
+            && !self.options.server
+        {
+            let mut entries = entries.iter();
+            entry.builder.entries.retain(|_| entries.next().is_some_and(ValueEntry::can_run));
+        }
         let builder = match &self.function {
             Some(_) if interface.kind == Kind::Command => {
                 return Err(Error::Usage("-F is not supported yet for MCore".into()));
@@ -217,6 +230,7 @@ impl<'a> Source<'a> {
         let options = braidc_emit_c::Options {
             function: self.function.as_deref(),
             threads: self.options.threads,
+            server: self.options.server,
             self_contained,
         };
         Ok(match self.target {

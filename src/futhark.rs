@@ -45,6 +45,9 @@ struct Build {
     /// Where to put the executable; its C goes in OUT.c [default: FILE without its extension]
     #[arg(short, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Make the executable take commands by the server protocol
+    #[arg(long)]
+    server: bool,
     /// Show the commands that are run
     #[arg(short, long, action = ArgAction::Count)]
     verbose: u8,
@@ -55,8 +58,6 @@ struct Build {
     safe: bool,
     #[arg(long, hide = true)]
     library: bool,
-    #[arg(long, hide = true)]
-    server: bool,
     #[arg(long, hide = true)]
     entry_point: Vec<String>,
 }
@@ -127,10 +128,10 @@ impl Build {
     fn run(self, backend: Backend) -> Result<ExitCode> {
         refuse_absent([
             ("--library", self.library),
-            ("--server", self.server),
             ("--entry-point", !self.entry_point.is_empty()),
         ])?;
-        let options = Options { verbose: self.verbose > 0, ..backend.options() };
+        let options =
+            Options { verbose: self.verbose > 0, server: self.server, ..backend.options() };
         let source = commands::prepare(&self.file, &options)?;
         let executable = self.output.unwrap_or_else(|| self.file.with_extension(""));
         commands::build(&source, &executable)?;

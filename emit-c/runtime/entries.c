@@ -6,19 +6,24 @@ typedef struct {
   bool writes_binary, writes_nothing;
 } br_entry_options;
 
+// Here and in the other functions for options, a server passes no entries.
 static void br_entries_usage(FILE *to, const br_entry *entries) {
-  fprintf(to,
-          "Usage: %s [OPTIONS] < ARGUMENTS\n"
-          "Reads an entry point's arguments, as text or in binary, and prints its results.\n"
-          "  -e, --entry-point NAME       run this entry point (default: main)\n"
-          "  -b, --binary-output          print the results in binary\n"
-          "  -n, --no-print-result        do not print the results\n"
-          "  -r, --runs COUNT             run this many times, after one warm-up\n"
-          "  -t, --write-runtime-to FILE  write the microseconds of each run, one on a line\n"
-          "      --num-threads COUNT      use this many threads (below 1: every core)\n"
-          "Without effect: -D, -L, -P, --param, --tuning, --cache-file, --print-params.\n"
-          "Entry points:\n",
-          br_program_name);
+  fprintf(to, "Usage: %s [OPTIONS] < %s\n", br_program_name, entries ? "ARGUMENTS" : "COMMANDS");
+  fputs(
+      !entries
+          ? "Serves its entry points. It reads a command from each line, such as `entry_points`.\n"
+          : "Reads an entry point's arguments, as text or in binary, and prints its results.\n"
+            "  -e, --entry-point NAME       run this entry point (default: main)\n"
+            "  -b, --binary-output          print the results in binary\n"
+            "  -n, --no-print-result        do not print the results\n"
+            "  -r, --runs COUNT             run this many times, after one warm-up\n"
+            "  -t, --write-runtime-to FILE  write the microseconds of each run, one on a line\n",
+      to);
+  fputs("      --num-threads COUNT      use this many threads (below 1: every core)\n"
+        "Without effect: -D, -L, -P, --param, --tuning, --cache-file, --print-params.\n",
+        to);
+  if (!entries) return;
+  fputs("Entry points:\n", to);
   for (; entries->name; entries++)
     fprintf(to, "  %s : (%s) -> (%s)\n", entries->name, entries->params, entries->results);
 }
@@ -52,10 +57,12 @@ static br_entry_options br_read_entry_options(int argc, char **argv, const br_en
                                                {"cache-file", required_argument, NULL, ignored},
                                                {"print-params", no_argument, NULL, print_params},
                                                {NULL, 0, NULL, 0}};
+  // A server lacks the first five.
+  const struct option *known = long_options + (entries ? 0 : 5);
   br_entry_options options = {.entry = "main"};
   for (;;) {
     const char *word = argv[optind];
-    switch (getopt_long(argc, argv, "+:e:bnr:t:hDLP", long_options, NULL)) {
+    switch (getopt_long(argc, argv, entries ? "+:e:bnr:t:hDLP" : "+:hDLP", known, NULL)) {
     case -1:
       if (optind < argc)
         br_refuse_option(entries, "arguments are read from stdin, but found", argv[optind]);
@@ -164,7 +171,12 @@ BRAIDC_API int br_run_entries(int argc, char **argv, const br_entry *entries,
   bool is_typed = isatty(STDIN_FILENO);
   if (is_typed && arguments.count)
     fprintf(stderr, "Type the arguments (%s), and then Ctrl-D.\n", entry->params);
-  if (!is_typed || arguments.count) br_read_values(entry->params, arguments.values);
+  if (!is_typed || arguments.count) {
+    static br_input input;
+    br_open_input(&input, STDIN_FILENO, "<stdin>", "argument");
+    br_read_values(&input, entry->params, arguments.values);
+    br_require_end(&input);
+  }
 
   FILE *times = options.times_path ? fopen(options.times_path, "w") : NULL;
   if (options.times_path && !times) br_cannot_write_times(options.times_path);

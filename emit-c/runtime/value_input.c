@@ -1,8 +1,11 @@
 // The longest number that is read; every double has an exact form that is shorter.
 #define BR_LONGEST_WORD 2048
 
-// A window onto stdin, with a zero byte at its `end`.
+// A window onto a file, with a zero byte at its `end`.
 typedef struct {
+  int file;
+  // For messages: the file's name, and the word for each of its values.
+  const char *name, *noun;
   char *at, *end;
   bool is_over;
   // Offsets in the whole input.
@@ -22,20 +25,19 @@ static inline int64_t br_input_offset(const br_input *input) {
 __attribute__((noreturn, cold, format(printf, 2, 3))) static void
 br_refuse_input(const br_input *input, const char *format, ...) {
   long long offset = br_input_offset(input);
+  char position[256], problem[256];
   if (input->line)
-    fprintf(stderr, "<stdin>:%lld:%lld: error: ", (long long)input->line,
-            offset - input->line_offset + 1);
+    snprintf(position, sizeof position, "%.200s:%lld:%lld", input->name, (long long)input->line,
+             offset - input->line_offset + 1);
   else
-    fprintf(stderr, "<stdin>: byte %lld: error: ", offset);
+    snprintf(position, sizeof position, "%.200s: byte %lld", input->name, offset);
   va_list values;
   va_start(values, format);
-  vfprintf(stderr, format, values);
+  vsnprintf(problem, sizeof problem, format, values);
   va_end(values);
-  if (input->type)
-    fprintf(stderr, " (in argument %d, of type %.*s)", input->argument, input->type->text_length,
-            input->type->text);
-  fprintf(stderr, "\n");
-  exit(1);
+  if (!input->type) br_fail(position, "%s", problem);
+  br_fail(position, "%s (in %s %d, of type %.*s)", problem, input->noun, input->argument,
+          input->type->text_length, input->type->text);
 }
 
 // Gives 0 only at the end of the input.
@@ -44,14 +46,14 @@ br_refuse_input(const br_input *input, const char *format, ...) {
 #include <unistd.h>
 static size_t br_receive(br_input *input, char *to, size_t most) {
   while (!input->is_over) {
-    ssize_t count = read(STDIN_FILENO, to, most < 1 << 30 ? most : 1 << 30);
+    ssize_t count = read(input->file, to, most < 1 << 30 ? most : 1 << 30);
     if (count >= 0) {
       input->is_over = count == 0;
       input->end_offset += count;
       return count;
     }
     if (errno == EAGAIN)
-      poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, -1);
+      poll(&(struct pollfd){.fd = input->file, .events = POLLIN}, 1, -1);
     else if (errno != EINTR)
       br_refuse_input(input, "cannot read the input: %s", strerror(errno));
   }
@@ -75,7 +77,11 @@ static inline bool br_has_input(br_input *input, ptrdiff_t bytes) {
   return true;
 }
 
-static void br_open_input(br_input *input) {
+static void br_open_input(br_input *input, int file, const char *name, const char *noun) {
+  memset(input, 0, offsetof(br_input, window) + 1);
+  input->file = file;
+  input->name = name;
+  input->noun = noun;
   input->at = input->end = input->window;
   input->line = 1;
   if (br_has_input(input, 3) && memcmp(input->at, "\xef\xbb\xbf", 3) == 0)
@@ -156,6 +162,6 @@ static size_t br_take_bytes(br_input *input, char *to, size_t bytes) {
 #include <sys/stat.h>
 static int64_t br_bytes_left(const br_input *input) {
   struct stat file;
-  if (fstat(STDIN_FILENO, &file) != 0 || !S_ISREG(file.st_mode) || !file.st_size) return -1;
-  return file.st_size - lseek(STDIN_FILENO, 0, SEEK_CUR) + (input->end - input->at);
+  if (fstat(input->file, &file) != 0 || !S_ISREG(file.st_mode) || !file.st_size) return -1;
+  return file.st_size - lseek(input->file, 0, SEEK_CUR) + (input->end - input->at);
 }

@@ -218,25 +218,26 @@ static void br_read_binary_value(br_input *input, br_value *value) {
                   (long long)bytes, (long long)done);
 }
 
-// Reads all of stdin: a value of each type, as text or in binary. The shapes start as zeros.
-static void br_read_values(const char *types, br_value *values) {
-  static br_input input;
-  br_open_input(&input);
-  while (*types) {
+// Reads a value of each type, as text or in binary. The shapes start as zeros.
+static void br_read_values(br_input *input, const char *types, br_value *values) {
+  for (; *types; values++) {
     br_value_type type = br_next_value_type(&types);
-    input.type = &type;
-    br_value *value = &values[input.argument++];
+    input->type = &type;
+    input->argument++;
     // A control character follows the mark, so a stray word is still reported as text.
-    if (br_next_mark(&input) == BR_BINARY_MARK &&
-        !(br_has_input(&input, 2) && br_is_in_word(input.at[1])))
-      br_read_binary_value(&input, value);
+    if (br_next_mark(input) == BR_BINARY_MARK &&
+        !(br_has_input(input, 2) && br_is_in_word(input->at[1])))
+      br_read_binary_value(input, values);
     else
-      br_read_text_value(&input, value);
-    input.type = NULL;
+      br_read_text_value(input, values);
+    input->type = NULL;
   }
-  if (br_next_mark(&input) == EOF) return;
+}
+
+static void br_require_end(br_input *input) {
+  if (br_next_mark(input) == EOF) return;
   char what[64];
-  snprintf(what, sizeof what, "the end of the input after %d argument%s", input.argument,
-           input.argument == 1 ? "" : "s");
-  br_expected_input(&input, what);
+  snprintf(what, sizeof what, "the end of the input after %d %s%s", input->argument, input->noun,
+           input->argument == 1 ? "" : "s");
+  br_expected_input(input, what);
 }

@@ -5,6 +5,14 @@ typedef struct {
   br_object *owner;
 } br_value;
 
+// Of sizes whose array exists. It wraps, since huge ones may come before a 0.
+static inline int64_t br_product(const int64_t *sizes, int count) {
+  uint64_t product = 1;
+  for (int axis = 0; axis < count; axis++)
+    product *= sizes[axis];
+  return product;
+}
+
 // An entry point. Its types are separated by spaces, and `?` is one that has no outside form.
 // `run` borrows `in`, and gives each array in `out` an owner to release, or none.
 typedef struct {

@@ -1,56 +1,78 @@
-//! The `main` of a program whose entry points read and write typed values.
+//! The `main` of a program whose entry points take and give typed values.
+
+mod server;
 
 use braidc_ir::Type;
-use braidc_ir::interface::{ValueEntry, ValueType};
+use braidc_ir::interface::{Primitive, ValueEntry, ValueType};
 use itertools::Itertools;
 
 use crate::Emitter;
 use crate::syntax::string_literal;
 use crate::types::declare;
 
+/// Each leaf's element and rank.
+type Leaves = Vec<(Option<Primitive>, usize)>;
+
+fn leaves_of(ty: &ValueType) -> Leaves {
+    ty.leaves().iter().map(|leaf| (leaf.element, leaf.rank())).collect()
+}
+
 impl Emitter<'_> {
     pub(crate) fn value_main(&self, entries: &[ValueEntry]) -> String {
+        if self.options.server {
+            return self.server_main(entries);
+        }
         let (mut functions, mut items, mut rows) =
             (self.unit.entries.iter(), Vec::new(), String::new());
         for entry in entries {
             let function = entry.can_run().then(|| functions.next()).flatten();
             let runner = function.map_or("NULL".to_owned(), |&function| {
-                let name = format!("run_{}", self.function_name(function));
-                items.push(self.runner(&name, function, entry));
-                name
+                // An empty tuple is not printed.
+                let mut results = leaves_of(&entry.result);
+                results.retain(|(element, _)| element.is_some());
+                items.push(self.runner(function, entry, results));
+                self.runner_name(function)
             });
             rows += &format!(
                 "    {{{}, {runner}}},\n",
                 entry.descriptors().map(|text| string_literal(&text)).join(", ")
             );
         }
-        let set_threads = if self.options.threads { "BR_SET_THREAD_COUNT" } else { "NULL" };
         items.push(format!(
             "int main(int argc, char **argv) {{
   static const br_entry entries[] = {{
 {rows}    {{NULL, NULL, NULL, NULL}},
   }};
-  return br_run_entries(argc, argv, entries, {set_threads});
-}}"
+  return br_run_entries(argc, argv, entries, {});
+}}",
+            self.thread_setter()
         ));
         items.join("\n\n")
     }
 
-    fn element_type(&self, ty: ValueType) -> String {
-        self.c_type(&Type::Scalar(ty.element.in_memory()))
+    fn thread_setter(&self) -> &'static str {
+        if self.options.threads { "BR_SET_THREAD_COUNT" } else { "NULL" }
     }
 
-    fn runner(&self, name: &str, function: usize, entry: &ValueEntry) -> String {
+    fn element_type(&self, element: Primitive) -> String {
+        self.c_type(&Type::Scalar(element.in_memory()))
+    }
+
+    fn runner_name(&self, function: usize) -> String {
+        format!("run_{}", self.function_name(function))
+    }
+
+    fn runner(&self, function: usize, entry: &ValueEntry, results: Leaves) -> String {
         let mut args = Vec::new();
-        for (at, &ty) in entry.params.iter().flatten().enumerate() {
-            args.extend((0..ty.rank).map(|axis| format!("in[{at}].shape[{axis}]")));
-            args.push(match ty.rank {
-                0 => format!("*({} *)in[{at}].data", self.element_type(ty)),
+        for (at, (element, rank)) in entry.params.iter().flat_map(leaves_of).enumerate() {
+            args.extend((0..rank).map(|axis| format!("in[{at}].shape[{axis}]")));
+            args.extend(element.map(|element| match rank {
+                0 => format!("*({} *)in[{at}].data", self.element_type(element)),
                 _ => format!(
-                    "({}){{in[{at}].owner->length, in[{at}].data, in[{at}].owner}}",
-                    self.c_type(&ty.element.array())
+                    "({}){{br_product(in[{at}].shape, {rank}), in[{at}].data, in[{at}].owner}}",
+                    self.c_type(&element.array())
                 ),
-            });
+            }));
         }
         let types = &self.unit.functions[function].results;
         let target = if types.is_empty() {
@@ -62,20 +84,22 @@ impl Emitter<'_> {
             vec![format!("{target}{}({})", self.function_name(function), args.join(", "))];
         let mut parts = (0..types.len())
             .map(|at| if types.len() == 1 { "result".to_owned() } else { format!("result.r{at}") });
-        for (at, &ty) in entry.results.iter().flatten().enumerate() {
+        for (at, (element, rank)) in results.into_iter().enumerate() {
             lines.extend(
                 parts
                     .by_ref()
-                    .take(ty.rank)
+                    .take(rank)
                     .enumerate()
                     .map(|(axis, size)| format!("out[{at}].shape[{axis}] = {size}")),
             );
-            lines.extend(parts.next().map(|part| match ty.rank {
-                0 => format!("*({} *)out[{at}].data = {part}", self.element_type(ty)),
+            let Some(element) = element else { continue };
+            lines.extend(parts.next().map(|part| match rank {
+                0 => format!("*({} *)out[{at}].data = {part}", self.element_type(element)),
                 _ => format!("out[{at}].data = {part}.data, out[{at}].owner = {part}.owner"),
             }));
         }
         let lines = lines.iter().map(|line| format!("  {line};\n")).join("");
+        let name = self.runner_name(function);
         format!("static void {name}(const br_value *in, br_value *out) {{\n{lines}}}")
     }
 }

@@ -34,6 +34,8 @@ pub struct Options<'a> {
     pub function: Option<&'a str>,
     /// Whether batches of draws go to several threads.
     pub threads: bool,
+    /// Whether `main` takes commands that call the entry points, in place of running one.
+    pub server: bool,
     /// Whether the file stands alone. If not, it must be linked with [`RUNTIME_OBJECT`].
     pub self_contained: bool,
 }

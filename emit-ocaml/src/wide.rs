@@ -1,17 +1,17 @@
 //! Programs with entry points. Their `Int` has all 64 bits, so it is an `int64`. An `F32` is a `float`
 //! that is rounded after each operation.
 
-use braidc_ir::interface::{ValueEntry, ValueType};
+use braidc_ir::interface::{Primitive, ValueEntry};
 use braidc_ir::{Atom, FunctionId, Math, Memory, Prim, Scalar, Type};
 use itertools::Itertools;
 
 use crate::expr::Code;
 use crate::{Emitter, MOST_PARAMS, string_literal};
 
-fn column(ty: ValueType) -> &'static str {
-    match ty.element.ty() {
+fn column(element: Primitive) -> &'static str {
+    match element.ty() {
         Type::BOOL => "bools",
-        _ if ty.element.name() == "f16" => "halves",
+        _ if element.name() == "f16" => "halves",
         Type::INT => "ints",
         _ => "floats",
     }
@@ -96,15 +96,16 @@ impl<'a> Emitter<'a> {
     }
 
     fn runner(&self, function: FunctionId, entry: &ValueEntry) -> String {
+        let [params, results] = entry.plain_leaves().map(|leaves| {
+            leaves.into_iter().flatten().filter_map(|leaf| Some((leaf.element?, leaf.rank())))
+        });
         let mut args = Vec::new();
-        for (at, &ty) in entry.params.iter().flatten().enumerate() {
-            args.extend(
-                (0..ty.rank).map(|axis| format!("(Int64.of_int args.({at}).shape.({axis}))")),
-            );
+        for (at, (element, rank)) in params.enumerate() {
+            args.extend((0..rank).map(|axis| format!("(Int64.of_int args.({at}).shape.({axis}))")));
             args.push(format!(
                 "(br_{}_in args.({at})){}",
-                column(ty),
-                if ty.rank == 0 { ".(0)" } else { "" }
+                column(element),
+                if rank == 0 { ".(0)" } else { "" }
             ));
         }
         if args.len() > MOST_PARAMS {
@@ -112,11 +113,15 @@ impl<'a> Emitter<'a> {
             args.push(format!("({})", rest.join(", ")));
         }
         let (mut names, mut values) = (Vec::new(), Vec::new());
-        for (at, &ty) in entry.results.iter().flatten().enumerate() {
-            let sizes = (0..ty.rank).map(|axis| format!("size_{at}_{axis}")).collect_vec();
+        for (at, (element, rank)) in results.enumerate() {
+            let sizes = (0..rank).map(|axis| format!("size_{at}_{axis}")).collect_vec();
             let elements =
-                if ty.rank == 0 { format!("[| result_{at} |]") } else { format!("result_{at}") };
-            values.push(format!("br_{}_out [| {} |] {elements}", column(ty), sizes.join("; ")));
+                if rank == 0 { format!("[| result_{at} |]") } else { format!("result_{at}") };
+            values.push(format!(
+                "br_{}_out [| {} |] {elements}",
+                column(element),
+                sizes.join("; ")
+            ));
             names.extend(sizes.into_iter().chain([format!("result_{at}")]));
         }
         format!(

@@ -16,6 +16,7 @@ mod meaning;
 mod memory;
 mod passes;
 mod random_programs;
+mod server;
 mod solvers;
 mod spreading;
 mod support;

@@ -1,36 +1,139 @@
-//! Entry points that read and write typed values: scalars, and regular arrays of them.
+//! Entry points that take and give typed values.
+//!
+//! Any value is a list of leaves, each a scalar or a regular array of scalars. An entry point's
+//! function takes and gives a leaf as its sizes and then its flat elements.
 
 use itertools::Itertools;
 
 use crate::{Scalar, Type};
 
-/// A function takes and gives an array as its sizes and then its flat elements.
-#[derive(Clone, Copy, PartialEq)]
-pub struct ValueType {
-    pub element: Primitive,
-    pub rank: usize,
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum ValueType {
+    Scalar(Primitive),
+    Array(Box<ValueType>),
+    /// A tuple's labels are its fields' numbers.
+    Record {
+        name: String,
+        fields: Vec<(String, ValueType)>,
+    },
+    /// Its leaves are the variant's number, an `I32`, and then those of every variant's payload.
+    Sum {
+        name: String,
+        variants: Vec<(String, Vec<ValueType>)>,
+    },
+    /// It cannot be read or printed on the command line.
+    Abstract(Box<ValueType>),
 }
 
-/// `None` stands for a type with no outside form. Then the entry has no function.
+pub struct Leaf {
+    /// An empty record is a leaf with no elements, so that an array of them has its sizes.
+    pub element: Option<Primitive>,
+    /// The arrays around it, each numbered by the order in which the whole type's arrays start.
+    pub axes: Vec<usize>,
+}
+
+impl Leaf {
+    pub fn rank(&self) -> usize {
+        self.axes.len()
+    }
+
+    /// As the runtimes read it. To them, an empty record is an array of no booleans.
+    pub fn descriptor(&self) -> String {
+        "[]".repeat(self.rank()) + self.element.map_or("[]bool", Primitive::name)
+    }
+}
+
+impl ValueType {
+    pub fn leaves(&self) -> Vec<Leaf> {
+        self.leaves_within(&[], &mut 0)
+    }
+
+    fn leaves_within(&self, axes: &[usize], arrays: &mut usize) -> Vec<Leaf> {
+        let leaf = |element| Leaf { element, axes: axes.to_vec() };
+        match self {
+            ValueType::Scalar(element) => vec![leaf(Some(*element))],
+            ValueType::Array(row) => {
+                *arrays += 1;
+                row.leaves_within(&[axes, &[*arrays - 1]].concat(), arrays)
+            }
+            ValueType::Record { fields, .. } if fields.is_empty() => vec![leaf(None)],
+            ValueType::Record { fields, .. } => {
+                fields.iter().flat_map(|(_, field)| field.leaves_within(axes, arrays)).collect()
+            }
+            ValueType::Sum { variants, .. } => {
+                let parts = variants.iter().flat_map(|(_, payload)| payload);
+                let parts = parts.flat_map(|part| part.leaves_within(axes, arrays));
+                [leaf(Some(Primitive::I32))].into_iter().chain(parts).collect()
+            }
+            ValueType::Abstract(inside) => inside.leaves_within(axes, arrays),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            ValueType::Scalar(element) => element.name().to_owned(),
+            ValueType::Array(row) => format!("[]{}", row.name_as_operand()),
+            ValueType::Record { name, .. } | ValueType::Sum { name, .. } => name.clone(),
+            ValueType::Abstract(inside) => inside.name(),
+        }
+    }
+
+    pub fn name_as_operand(&self) -> String {
+        match self {
+            ValueType::Sum { name, .. } if name.contains(' ') => format!("({name})"),
+            _ => self.name(),
+        }
+    }
+
+    pub fn tuple_parts(&self) -> Option<Vec<&ValueType>> {
+        let ValueType::Record { fields, .. } = self else { return None };
+        let numbered = fields.iter().enumerate();
+        numbered.map(|(at, (label, field))| (*label == at.to_string()).then_some(field)).collect()
+    }
+
+    fn is_plain(&self) -> bool {
+        match self {
+            ValueType::Array(row) => row.is_plain(),
+            _ => matches!(self, ValueType::Scalar(_)),
+        }
+    }
+
+    fn plain_leaf(&self) -> Option<Leaf> {
+        self.is_plain().then(|| self.leaves().remove(0))
+    }
+
+    fn plain_results(&self) -> Vec<Option<Leaf>> {
+        match self.tuple_parts() {
+            Some(parts) => parts.into_iter().flat_map(ValueType::plain_results).collect(),
+            None => vec![self.plain_leaf()],
+        }
+    }
+}
+
 #[derive(Clone, PartialEq)]
 pub struct ValueEntry {
     pub name: String,
-    pub params: Vec<Option<ValueType>>,
-    pub results: Vec<Option<ValueType>>,
+    pub params: Vec<ValueType>,
+    pub result: ValueType,
 }
 
 impl ValueEntry {
+    /// Its parameters and results on the command line, where a tuple gives a result for each of its
+    /// parts. `None` stands for one that is neither a scalar nor an array of them.
+    pub fn plain_leaves(&self) -> [Vec<Option<Leaf>>; 2] {
+        [self.params.iter().map(ValueType::plain_leaf).collect(), self.result.plain_results()]
+    }
+
+    /// From the command line. If it cannot, only a server keeps its function.
     pub fn can_run(&self) -> bool {
-        self.params.iter().chain(&self.results).all(Option::is_some)
+        self.plain_leaves().iter().flatten().all(Option::is_some)
     }
 
     /// Its name, parameters and results, as the runtimes read them.
     pub fn descriptors(&self) -> [String; 3] {
-        let describe = |ty: &Option<ValueType>| {
-            ty.map_or("?".to_owned(), |ty| "[]".repeat(ty.rank) + ty.element.name())
-        };
+        let describe = |leaf: &Option<Leaf>| leaf.as_ref().map_or("?".to_owned(), Leaf::descriptor);
         let [params, results] =
-            [&self.params, &self.results].map(|types| types.iter().map(describe).join(" "));
+            self.plain_leaves().map(|leaves| leaves.iter().map(describe).join(" "));
         [self.name.clone(), params, results]
     }
 }

@@ -3,32 +3,76 @@
 use std::rc::Rc;
 
 use braidc_ir::interface::{ValueEntry, ValueType};
+use braidc_ir::{Atom, Build, Prim};
 use itertools::Itertools;
 
 use super::Lowering;
-use super::frames::Frame;
+use super::frames::{Binding, Frame, pair_up};
 use super::storage::packed_types;
 use super::value::{Shape, Value};
-use crate::typed::{EntryPoint, Function, Type};
+use crate::typed::{EntryPoint, Function, Size, Type};
 
-fn outside_form(ty: &Type) -> Option<ValueType> {
+fn outside_form(ty: &Type) -> ValueType {
     match ty {
-        Type::Primitive(element) => Some(ValueType { element: *element, rank: 0 }),
-        Type::Array(_, row) => outside_form(row).map(|row| ValueType { rank: row.rank + 1, ..row }),
-        _ => None,
+        Type::Primitive(element) => ValueType::Scalar(*element),
+        Type::Array(_, row) => ValueType::Array(outside_form(row).into()),
+        Type::Record(fields) => record_form(
+            fields.iter().map(|(label, field)| (label.to_string(), outside_form(field))).collect(),
+        ),
+        Type::Sum(cases) => {
+            let variants = cases
+                .iter()
+                .map(|(label, payload)| {
+                    (label.to_string(), payload.iter().map(outside_form).collect_vec())
+                })
+                .collect_vec();
+            let mut names = variants.iter().map(|(label, payload)| {
+                let parts = payload.iter().map(|part| format!(" {}", part.name_as_operand()));
+                format!("#{label}{}", parts.format(""))
+            });
+            ValueType::Sum { name: names.join(" | "), variants }
+        }
+        Type::Function(..) | Type::Param(_) => record_form(vec![]),
     }
 }
 
-/// A tuple gives one result for each of its parts.
-fn result_forms(ty: &Type) -> Vec<Option<ValueType>> {
-    match ty {
-        Type::Record(fields)
-            if fields.iter().enumerate().all(|(at, (label, _))| **label == at.to_string()) =>
-        {
-            fields.iter().flat_map(|(_, field)| result_forms(field)).collect()
-        }
-        _ => vec![outside_form(ty)],
-    }
+fn record_form(fields: Vec<(String, ValueType)>) -> ValueType {
+    let is_numbered = fields.iter().enumerate().all(|(at, (label, _))| *label == at.to_string());
+    let name = if is_numbered && fields.len() != 1 {
+        format!("({})", fields.iter().map(|(_, field)| field.name()).join(", "))
+    } else {
+        let mut parts = fields.iter().map(|(label, field)| format!("{label}: {}", field.name()));
+        format!("{{{}}}", parts.join(", "))
+    };
+    ValueType::Record { name, fields }
+}
+
+/// For each atom by which a value enters or leaves the program, its place in the packed value.
+fn packed_places(form: &ValueType) -> Vec<usize> {
+    let leaves = form.leaves();
+    let mut columns = leaves.iter().flat_map(|leaf| &leaf.axes).unique().count()..;
+    let places = leaves.iter().flat_map(|leaf| {
+        leaf.axes.iter().copied().chain(leaf.element.and_then(|_| columns.next()))
+    });
+    places.collect()
+}
+
+fn by_leaves<T: Clone>(form: &ValueType, packed: &[T]) -> Vec<T> {
+    packed_places(form).into_iter().map(|place| packed[place].clone()).collect()
+}
+
+/// The inverse of `by_leaves`. The leaves of one array all have its size, so the first gives it.
+fn from_leaves(form: &ValueType, atoms: &mut impl Iterator<Item = Atom>) -> Vec<Atom> {
+    let placed = packed_places(form).into_iter().zip(atoms).unique_by(|(place, _)| *place);
+    placed.sorted_by_key(|(place, _)| *place).map(|(_, atom)| atom).collect()
+}
+
+fn has_sized_payload(ty: &Type, shape: &Shape) -> bool {
+    let mut found = false;
+    pair_up(ty, shape, &mut |part, shape| {
+        found |= matches!(part, Type::Sum(_)) && !shape.sizes().is_empty();
+    });
+    found
 }
 
 impl<'a> Lowering<'a> {
@@ -40,57 +84,128 @@ impl<'a> Lowering<'a> {
             params.push(param);
             result = rest;
         }
-        let is_plain = |at: usize| entry.params_are_abstract.get(at) != Some(&true);
+        let form = |ty: &Type, is_abstract: bool| {
+            if is_abstract {
+                ValueType::Abstract(outside_form(ty).into())
+            } else {
+                outside_form(ty)
+            }
+        };
         let described = ValueEntry {
             name: entry.name.to_string(),
             params: params
                 .iter()
                 .enumerate()
-                .map(|(at, ty)| outside_form(ty).filter(|_| is_plain(at)))
+                .map(|(at, ty)| form(ty, entry.params_are_abstract.get(at) == Some(&true)))
                 .collect(),
-            results: if entry.result_is_abstract { vec![None] } else { result_forms(result) },
+            result: form(result, entry.result_is_abstract),
         };
-        if described.can_run() {
-            self.add_entry(&entry.name, function, &params);
-        }
+        self.add_entry(&described, function, &params, result);
         described
     }
 
-    fn add_entry(&mut self, name: &str, function: &'a Function, params: &[&'a Type]) {
+    fn add_entry(
+        &mut self,
+        entry: &ValueEntry,
+        function: &'a Function,
+        params: &[&'a Type],
+        result: &'a Type,
+    ) {
         (self.site, self.frame) = (function.span, Rc::new(Frame::default()));
         let outlines = params.iter().map(|ty| self.outline_of(ty)).collect_vec();
-        let body = self.function_body(
-            &outlines.iter().flat_map(packed_types).collect_vec(),
-            |this, atoms| {
-                let mut atoms = atoms.iter().copied();
-                let args =
-                    outlines.iter().map(|outline| this.unpacked(outline, &mut atoms)).collect_vec();
-                params.iter().zip(&args).for_each(|(ty, arg)| this.frame.learn(ty, &arg.shape()));
-                function.params.iter().zip(&args).for_each(|(param, arg)| this.bind(param, arg));
-                for (ty, arg) in params.iter().zip(&args) {
-                    let wanted = this.coerced_shape(ty, &arg.shape());
-                    this.check_sizes(
-                        &arg.shape(),
-                        &wanted,
-                        "entry point arguments have invalid sizes: {} is not {}",
-                    );
-                }
-                let whole = this.called(this.closure(function, this.frame.clone()));
-                let result = this.applied(&whole, args);
-                this.results(&result)
-            },
-        );
-        let id = self.builder.add_function(name, body);
+        let forms = || entry.params.iter().zip(&outlines);
+        let types = forms().flat_map(|(form, outline)| by_leaves(form, &packed_types(outline)));
+        let body = self.function_body(&types.collect_vec(), |this, atoms| {
+            let mut atoms = atoms.iter().copied();
+            let args = forms().map(|(form, outline)| {
+                this.unpacked(outline, &mut from_leaves(form, &mut atoms).into_iter())
+            });
+            let args = args.collect();
+            let args = this.checked_arguments(function, params, args);
+            let whole = this.called(this.closure(function, this.frame.clone()));
+            let mut value = this.applied(&whole, args);
+            // A hole in place of a function has failed by now, and gives nothing.
+            if value.shape().map(&mut |_| ()) != this.outline_of(result) {
+                value = Value::zero(&this.filler_shape(result));
+            }
+            by_leaves(&entry.result, &this.packed(&value))
+        });
+        let id = self.builder.add_function(&entry.name, body);
         // Making any array may fail.
         self.builder.functions[id].signature.effect = braidc_ir::Effect::MayFail;
         self.builder.entries.push(id);
     }
 
-    fn results(&mut self, value: &Value<'a>) -> Vec<braidc_ir::Atom> {
-        match value {
-            Value::Record(fields) => fields.iter().flat_map(|field| self.results(field)).collect(),
-            _ => self.packed(value),
+    /// Binds the arguments and their sizes, and stops the program unless those fit the types.
+    fn checked_arguments(
+        &mut self,
+        function: &'a Function,
+        params: &[&'a Type],
+        args: Vec<Value<'a>>,
+    ) -> Vec<Value<'a>> {
+        let shapes = args.iter().map(Value::shape).collect_vec();
+        if params.iter().zip(&shapes).any(|(ty, shape)| has_sized_payload(ty, shape)) {
+            self.learn_largest_sizes(function, params, &shapes);
         }
+        params.iter().zip(&shapes).for_each(|(ty, shape)| self.frame.learn(ty, shape));
+        function.params.iter().zip(&args).for_each(|(param, arg)| self.bind(param, arg));
+        let checked = |(&ty, arg): (&&'a Type, Value<'a>)| {
+            let wanted = self.coerced_shape(ty, &arg.shape());
+            let arg = self.with_absent_payloads(ty, arg, &wanted);
+            let message = "entry point arguments have invalid sizes: {} is not {}";
+            self.check_sizes(&arg.shape(), &wanted, message);
+            arg
+        };
+        params.iter().zip(args).map(checked).collect()
+    }
+
+    /// A sum that was made outside has sizes of 0 in the payloads that it lacks.
+    fn learn_largest_sizes(&mut self, function: &Function, params: &[&Type], shapes: &[Shape]) {
+        let mut found = Vec::new();
+        for (ty, shape) in params.iter().zip(shapes) {
+            pair_up(ty, shape, &mut |part, shape| {
+                if let (Type::Array(Size::Var(var), _), Shape::Array(size, _)) = (part, shape) {
+                    found.push((*var, *size));
+                }
+            });
+        }
+        for &var in &function.size_params {
+            let sizes = found.iter().filter(|(other, _)| *other == var).map(|(_, size)| *size);
+            if let Some(size) = sizes.reduce(|a, b| self.folded(Prim::Max, &[a, b])) {
+                self.frame.bind(var, Binding::Value(Value::size(size)));
+            }
+        }
+    }
+
+    /// Gives the payloads that its sums lack the wanted sizes, except within arrays.
+    fn with_absent_payloads(&mut self, ty: &Type, value: Value<'a>, wanted: &Shape) -> Value<'a> {
+        let Shape::Record(shapes) = wanted else { return value };
+        let mut parts = value.fields().to_vec();
+        match ty {
+            Type::Record(fields) => {
+                for (part, (_, ty), wanted) in itertools::izip!(&mut parts, fields.iter(), shapes) {
+                    *part = self.with_absent_payloads(ty, part.clone(), wanted);
+                }
+            }
+            Type::Sum(cases) => {
+                for (case, (label, types)) in cases.iter().enumerate() {
+                    let (payload, wanted) = (parts[1 + case].clone(), &shapes[1 + case]);
+                    if payload.shape() == *wanted {
+                        continue;
+                    }
+                    let ty = Type::Record(types.iter().map(|ty| (*label, ty.clone())).collect());
+                    let is_held =
+                        self.folded(Prim::Equal, &[parts[0].atom(), Atom::Int(case as i64)]);
+                    parts[1 + case] = self.branch(
+                        is_held,
+                        |this| this.with_absent_payloads(&ty, payload, wanted),
+                        |_| Value::zero(wanted),
+                    );
+                }
+            }
+            _ => {}
+        }
+        Value::Record(parts.into())
     }
 
     /// The type's sizes where they are known, and otherwise those that were found.
