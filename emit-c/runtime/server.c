@@ -5,6 +5,7 @@ static const br_server_entry *br_entry_named(const char *name) {
 }
 
 static void br_serve_entry_points(br_words words) {
+  (void)words;
   for (const br_server_entry *entry = br_server.entries; entry->name; entry++)
     puts(entry->name);
 }
@@ -74,7 +75,7 @@ static void br_serve_call(br_words words) {
   if (is_split && (type->kind != BR_TUPLE_TYPE || outputs.count != type->part_count))
     BR_REFUSE("expected a variable for the result of `%s` and %d for its inputs, found %lld in all",
               entry->name, entry->params->part_count, (long long)words.count - 1);
-  br_served_call call = {entry, br_new_variable(NULL, entry->params)};
+  br_served_call call = {entry, br_new_variable(NULL, entry->params), NULL};
   br_join_parts(call.arguments, 0, entry->params, br_words_from(words, 1 + outputs.count));
   call.result = br_new_variable(is_split ? NULL : outputs.at[0], type);
   // The names are claimed first, so that a wrong one does not cost a run.
@@ -88,6 +89,7 @@ static void br_serve_call(br_words words) {
 }
 
 static void br_serve_clear(br_words words) {
+  (void)words;
 #ifdef __GLIBC__
   malloc_trim(0);
 #endif
@@ -95,9 +97,11 @@ static void br_serve_clear(br_words words) {
 
 // No events are recorded, so there is nothing to pause and the report is empty.
 static void br_serve_profiling(br_words words) {
+  (void)words;
 }
 
 static void br_serve_report(br_words words) {
+  (void)words;
   puts("{\"memory\":{},\"events\":[]}");
 }
 

@@ -35,9 +35,28 @@ static bool br_row_fits(const br_variable *array, const br_variable *element, in
                 element->leaf_types[leaf].rank * sizeof(int64_t)) == 0;
 }
 
-static void br_require_fit(const br_variable *array, const br_variable *element, int leaf) {
-  if (!br_row_fits(array, element, leaf) && br_holds_leaf(element->type, element->leaves, leaf))
-    BR_REFUSE("the sizes within `%s` differ from those of the other elements", element->name);
+static bool br_is_misfit(const br_variable *array, const br_variable *element, int leaf) {
+  return !br_row_fits(array, element, leaf) &&
+         br_holds_leaf(element->type, element->leaves, 0, leaf);
+}
+
+__attribute__((noreturn)) static void br_refuse_misfit(const br_variable *element) {
+  BR_REFUSE("the sizes within `%s` differ from those of the other elements", element->name);
+}
+
+// Gives a leaf of a fresh array its elements, with rows as in `model`, which may be null.
+static void br_allocate_leaf(br_variable *array, int leaf, const int64_t *shape,
+                             const br_variable *model) {
+  br_value *value = &array->leaves[leaf];
+  const br_value_type *type = &array->leaf_types[leaf];
+  int rank = array->type->rank;
+  memmove(value->shape, shape, rank * sizeof *shape);
+  if (model)
+    memcpy(value->shape + rank, model->leaves[leaf].shape, (type->rank - rank) * sizeof *shape);
+  int64_t length = br_elements_in_shape(type, value->shape);
+  if (length < 0) BR_REFUSE("the shape is too large");
+  br_allocate_value(value, length, type->size);
+  memset(value->data, 0, length * type->size);
 }
 
 static void br_put_row(br_variable *array, int64_t place, const br_variable *element, int leaf) {
@@ -66,21 +85,12 @@ static void br_serve_shape(br_words words) {
 
 // The sizes within an element come from the first that holds the leaf, or else from the first.
 static void br_fill_leaf(br_variable *array, int leaf, br_variable **elements, int64_t count) {
-  br_value *value = &array->leaves[leaf];
-  const br_value_type *type = &array->leaf_types[leaf];
-  int rank = array->type->rank;
   int64_t model = 0;
-  while (model < count && !br_holds_leaf(array->type->element, elements[model]->leaves, leaf))
+  while (model < count && !br_holds_leaf(array->type->element, elements[model]->leaves, 0, leaf))
     model++;
-  memmove(value->shape, array->leaves->shape, rank * sizeof *value->shape);
-  if (count > 0)
-    memcpy(value->shape + rank, elements[model % count]->leaves[leaf].shape,
-           (type->rank - rank) * sizeof *value->shape);
-  int64_t length = br_elements_in_shape(type, value->shape);
-  if (length < 0) BR_REFUSE("the shape is too large");
-  br_allocate_value(value, length, type->size);
+  br_allocate_leaf(array, leaf, array->leaves->shape, count ? elements[model % count] : NULL);
   for (int64_t place = 0; place < count; place++) {
-    br_require_fit(array, elements[place], leaf);
+    if (br_is_misfit(array, elements[place], leaf)) br_refuse_misfit(elements[place]);
     br_put_row(array, place, elements[place], leaf);
   }
 }
@@ -103,22 +113,39 @@ static void br_serve_new_array(br_words words) {
     br_fill_leaf(array, leaf, elements, count);
 }
 
-// All that may fail comes before the first change.
+static bool br_any_holds_leaf(const br_variable *array, int leaf) {
+  for (int64_t place = br_product(array->leaves->shape, array->type->rank); place-- > 0;)
+    if (br_holds_leaf(array->type->element, array->leaves, place, leaf)) return true;
+  return false;
+}
+
+// All that may fail comes before the first change. A payload that no element had takes its sizes
+// from the new one.
 static void br_serve_set(br_words words) {
   br_variable *array = br_variable_named(words.at[0]);
   int64_t place = br_place_in(array, br_words_from(words, 2));
   const br_variable *element = br_variable_of_type(words.at[1], array->type->element);
+  br_variable *resized = br_new_variable(NULL, array->type);
   for (int leaf = 0; leaf < array->type->leaf_count; leaf++) {
-    br_require_fit(array, element, leaf);
     br_value *value = &array->leaves[leaf];
     const br_value_type *type = &array->leaf_types[leaf];
-    if (value->owner && value->owner->references == 1) continue;
-    int64_t length = br_product(value->shape, type->rank);
-    value->owner = br_own_copy(value->owner, value->data, length, type->size);
-    value->data = br_elements(value->owner);
+    if (br_is_misfit(array, element, leaf)) {
+      if (br_any_holds_leaf(array, leaf)) br_refuse_misfit(element);
+      br_allocate_leaf(resized, leaf, value->shape, element);
+    } else if (!value->owner || value->owner->references != 1) {
+      int64_t length = br_product(value->shape, type->rank);
+      value->owner = br_own_copy(value->owner, value->data, length, type->size);
+      value->data = br_elements(value->owner);
+    }
   }
-  for (int leaf = 0; leaf < array->type->leaf_count; leaf++)
+  for (int leaf = 0; leaf < array->type->leaf_count; leaf++) {
+    if (resized->leaves[leaf].owner) {
+      br_release(array->leaves[leaf].owner);
+      array->leaves[leaf].owner = NULL;
+      br_share_leaves(array, leaf, resized, leaf, 1);
+    }
     br_put_row(array, place, element, leaf);
+  }
 }
 
 static void br_serve_index(br_words words) {

@@ -114,15 +114,16 @@ static void br_serve_variant(br_words words) {
   puts(sum->type->parts[variant].label);
 }
 
-// Says whether the leaf is outside the payloads that the value's sums lack. Their sizes mean
-// nothing.
-static bool br_holds_leaf(const br_server_type *type, const br_value *leaves, int leaf) {
+// Says whether the leaf is outside the payloads that the value's sums lack, whose sizes mean
+// nothing. The value is at `place` in an array with these leaves, or stands alone at 0.
+static bool br_holds_leaf(const br_server_type *type, const br_value *leaves, int64_t place,
+                          int leaf) {
   if (type->kind == BR_ARRAY_TYPE) return true;
   for (int part = 0, first = br_first_leaf(type, 0); part < type->part_count; part++) {
     const br_server_type *inner = type->parts[part].type;
     if (leaf >= first && leaf < first + inner->leaf_count)
-      return (type->kind != BR_SUM_TYPE || *(int32_t *)leaves->data == part) &&
-             br_holds_leaf(inner, leaves + first, leaf - first);
+      return (type->kind != BR_SUM_TYPE || ((int32_t *)leaves->data)[place] == part) &&
+             br_holds_leaf(inner, leaves + first, place, leaf - first);
     first += inner->leaf_count;
   }
   return true;

@@ -143,7 +143,7 @@ static void br_end_command(bool succeeded) {
   br_server.file = -1;
 }
 
-// Fills `count` leaves of a fresh variable.
+// Fills `count` leaves that own nothing yet.
 static void br_share_leaves(br_variable *to, int to_first, const br_variable *from, int from_first,
                             int count) {
   for (int at = 0; at < count; at++) {
@@ -153,8 +153,9 @@ static void br_share_leaves(br_variable *to, int to_first, const br_variable *fr
     memcpy(target->shape, source->shape, type->rank * sizeof *source->shape);
     if (type->rank == 0) {
       memcpy(target->data, source->data, type->size);
-    } else if (br_product(source->shape, type->rank) > 0) {
-      target->data = source->data;
+    } else {
+      // An empty leaf may point into its variable, which this one may outlive.
+      if (source->owner || br_product(source->shape, type->rank) > 0) target->data = source->data;
       br_retain(target->owner = source->owner);
     }
   }
@@ -176,6 +177,7 @@ static void br_require_count(br_words words, int64_t count, const char *what) {
 }
 
 static void br_serve_types(br_words words) {
+  (void)words;
   for (const br_server_type *type = br_server.types; type->leaves; type++)
     if (type->name) puts(type->name);
 }

@@ -143,6 +143,15 @@ path
 ! invalid sizes
 > set shapes long 0
 ! sizes within `long` differ
+> new_array circles "[](#circle f32 | #none | #path []i32 bool)" 2 circle circle
+> call sizes radii circles
+? radii []f32 [0.5f32, 0.5f32]
+> set circles road 0
+> call sizes mixed circles
+? mixed []f32 [7f32, 0.5f32]
+> new_array longs "[](#circle f32 | #none | #path []i32 bool)" 2 circle long
+> call sizes z longs
+! invalid sizes
 > construct right "#a []i32 | #b []f32" b input
 > call either m right
 ? m i64 3i64

@@ -12,6 +12,8 @@ use super::storage::packed_types;
 use super::value::{Shape, Value};
 use crate::typed::{EntryPoint, Function, Size, Type};
 
+const INVALID_SIZES: &str = "entry point arguments have invalid sizes: {} is not {}";
+
 fn outside_form(ty: &Type) -> ValueType {
     match ty {
         Type::Primitive(element) => ValueType::Scalar(*element),
@@ -152,8 +154,7 @@ impl<'a> Lowering<'a> {
         let checked = |(&ty, arg): (&&'a Type, Value<'a>)| {
             let wanted = self.coerced_shape(ty, &arg.shape());
             let arg = self.with_absent_payloads(ty, arg, &wanted);
-            let message = "entry point arguments have invalid sizes: {} is not {}";
-            self.check_sizes(&arg.shape(), &wanted, message);
+            self.check_sizes(&arg.shape(), &wanted, INVALID_SIZES);
             arg
         };
         params.iter().zip(args).map(checked).collect()
@@ -177,9 +178,14 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Gives the payloads that its sums lack the wanted sizes, except within arrays.
+    /// Gives the payloads that its sums lack the wanted sizes.
     fn with_absent_payloads(&mut self, ty: &Type, value: Value<'a>, wanted: &Shape) -> Value<'a> {
-        let Shape::Record(shapes) = wanted else { return value };
+        if !has_sized_payload(ty, wanted) || value.shape() == *wanted {
+            return value;
+        }
+        let Shape::Record(shapes) = wanted else {
+            return self.with_absent_payloads_in_rows(ty, value, wanted.as_array().1);
+        };
         let mut parts = value.fields().to_vec();
         match ty {
             Type::Record(fields) => {
@@ -206,6 +212,34 @@ impl<'a> Lowering<'a> {
             _ => {}
         }
         Value::Record(parts.into())
+    }
+
+    /// It copies the array only if the sizes of its rows are wrong.
+    fn with_absent_payloads_in_rows(
+        &mut self,
+        ty: &Type,
+        value: Value<'a>,
+        wanted: &Rc<Shape>,
+    ) -> Value<'a> {
+        let (Type::Array(_, row_type), array) = (ty, value.array()) else {
+            unreachable!("its shape is an array's")
+        };
+        let mut agree = Atom::Bool(true);
+        for (found, wanted) in array.row.sizes().into_iter().zip(wanted.sizes()) {
+            let is_same = self.folded(Prim::Equal, &[found, wanted]);
+            agree = self.folded(Prim::And, &[agree, is_same]);
+        }
+        let copy = |this: &mut Self| {
+            let body = this.loop_body(&[], |this, index, _| {
+                let row = this.row(array, index);
+                let row = this.with_absent_payloads(row_type, row, wanted);
+                this.check_sizes(&row.shape(), wanted, INVALID_SIZES);
+                this.flat(&row)
+            });
+            let buffers = this.collected(array.length, &[], body, wanted);
+            this.assembled(&Shape::Array(array.length, wanted.clone()), &mut buffers.into_iter())
+        };
+        self.branch(agree, |_| value.clone(), copy)
     }
 
     /// The type's sizes where they are known, and otherwise those that were found.
