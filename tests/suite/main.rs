@@ -17,6 +17,7 @@ mod meaning;
 mod memory;
 mod passes;
 mod random_programs;
+mod server;
 mod solvers;
 mod spreading;
 mod support;
