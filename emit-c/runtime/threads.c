@@ -60,6 +60,9 @@ static void br_run_block(void *context) {
   ((void (*)(br_closure *, int64_t))block->worker->code)(block->worker, block->number);
 }
 
+// If it is set, each thread calls it before a block.
+static void (*br_prepare_worker)(void);
+
 // Nothing jumps out of the region: of the blocks that fail, the lowest is reported after it.
 static void br_parallel(br_closure *worker, int64_t count) {
   if (count < 2 || BR_THREAD_COUNT < 2) {
@@ -75,6 +78,7 @@ static void br_parallel(br_closure *worker, int64_t count) {
   BR_OMP(omp parallel for schedule(dynamic))
   for (int64_t number = 0; number < count; number++) {
     if (number > __atomic_load_n(&first_failed, __ATOMIC_RELAXED)) continue;
+    if (br_prepare_worker) br_prepare_worker();
     br_failure failure;
     br_ledger *own = ledger;
     br_swap_ledger(&own);

@@ -18,9 +18,10 @@ fn leaves_of(ty: &ValueType) -> Leaves {
 }
 
 impl Emitter<'_> {
-    pub(crate) fn value_main(&self, entries: &[ValueEntry]) -> String {
+    /// `head` is what comes before the parameters of the function.
+    pub(crate) fn value_main(&self, entries: &[ValueEntry], head: &str) -> String {
         if self.options.server {
-            return self.server_main(entries);
+            return self.server_main(entries, head);
         }
         let (mut functions, mut items, mut rows) =
             (self.unit.entries.iter(), Vec::new(), String::new());
@@ -39,7 +40,7 @@ impl Emitter<'_> {
             );
         }
         items.push(format!(
-            "int main(int argc, char **argv) {{
+            "{head}(int argc, char **argv) {{
   static const br_entry entries[] = {{
 {rows}    {{NULL, NULL, NULL, NULL}},
   }};

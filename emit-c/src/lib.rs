@@ -52,6 +52,7 @@ struct Emitter<'a> {
 
 /// `program` has been through all the passes.
 pub fn emit(program: Program, interface: &Interface, options: Options) -> String {
+    let recurses = program.function_groups().iter().any(|group| program.is_recursive(group));
     let ((program, unit), docs) = (clike::lower(program), Arena::new());
     let (names, (declarations, foreigns)) = (Names::new(&program), Default::default());
     let emitter = Emitter {
@@ -71,7 +72,7 @@ pub fn emit(program: Program, interface: &Interface, options: Options) -> String
         tables.chain(statics).chain(functions).map(|doc| doc.pretty(100).to_string()).collect();
     items.push(match options.function {
         Some(name) => emitter.foreign_function(name, interface),
-        None => emitter.main(interface),
+        None => emitter.main(interface, recurses),
     });
     let foreigns = foreign_code(&program, emitter.foreigns.take());
     let code = foreigns
@@ -127,9 +128,29 @@ impl Emitter<'_> {
         self.function_name(self.unit.entries[0])
     }
 
-    fn main(&self, interface: &Interface) -> String {
+    /// Runs `run_main` on a large stack, whose end gives a message.
+    fn deep_main(&self) -> String {
+        let workers = "  br_start_threads();\n  br_prepare_worker = br_watch_stack;\n";
+        format!(
+            "static void run_deeply(void) {{
+{}  br_exit(run_main(br_argument_count, br_arguments));
+}}
+
+int main(int argc, char **argv) {{
+  return br_command(argc, argv, run_deeply);
+}}",
+            if self.options.threads { workers } else { "" }
+        )
+    }
+
+    fn main(&self, interface: &Interface, recurses: bool) -> String {
         if let Kind::Entries(entries) = &interface.kind {
-            return self.value_main(entries);
+            return match recurses {
+                true => {
+                    self.value_main(entries, "static int run_main") + "\n\n" + &self.deep_main()
+                }
+                false => self.value_main(entries, "int main"),
+            };
         } else if interface.kind == Kind::Command {
             return format!(
                 "int main(int argc, char **argv) {{\n  return br_command(argc, argv, {});\n}}",

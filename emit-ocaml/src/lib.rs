@@ -80,10 +80,7 @@ pub fn emit(program: &Program, interface: &Interface) -> String {
     };
     let mut functions = Vec::new();
     for group in program.function_groups() {
-        let mut is_recursive = false;
-        program.functions[group[0]]
-            .body
-            .for_functions(&mut |callee| is_recursive |= group.contains(&callee));
+        let is_recursive = program.is_recursive(&group);
         for (at, function) in group.into_iter().enumerate() {
             let hint = if program.functions[function].may_inline { "" } else { "[@inline never]" };
             let keywords = match at {

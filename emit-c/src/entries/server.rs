@@ -10,7 +10,7 @@ use crate::Emitter;
 use crate::syntax::string_literal;
 
 impl Emitter<'_> {
-    pub(super) fn server_main(&self, entries: &[ValueEntry]) -> String {
+    pub(super) fn server_main(&self, entries: &[ValueEntry], head: &str) -> String {
         let (mut table, mut items, mut rows) = (Table::default(), Vec::new(), String::new());
         for primitive in Primitive::ALL {
             table.address(&ValueType::Scalar(primitive));
@@ -31,7 +31,7 @@ impl Emitter<'_> {
             table.rows.concat()
         ));
         items.push(format!(
-            "int main(int argc, char **argv) {{
+            "{head}(int argc, char **argv) {{
   static const br_server_entry entries[] = {{
 {rows}    {{0}},
   }};

@@ -42,6 +42,15 @@ impl Program {
         }
         tarjan_scc(&graph)
     }
+
+    /// For one of the [groups](Self::function_groups).
+    pub fn is_recursive(&self, group: &[FunctionId]) -> bool {
+        let mut calls_back = false;
+        self.functions[group[0]]
+            .body
+            .for_functions(&mut |callee| calls_back |= group.contains(&callee));
+        calls_back
+    }
 }
 
 pub(super) fn run(builder: &mut Builder, width: IntWidth) {
