@@ -53,7 +53,10 @@ impl Bench {
         let folder = Folder::new();
         fs::copy(home.join(&self.baseline), folder.path(&self.baseline)).unwrap();
         let mut compiler = match self.baseline.ends_with(".c") {
-            true => folder.command("gcc", &["-O3", "-march=native", &self.baseline, "-lm"]),
+            true => folder.command(
+                "gcc",
+                &["-O3", "-march=native", "-I", home.to_str().unwrap(), &self.baseline, "-lm"],
+            ),
             false => {
                 folder.command("ocamlfind", &["ocamlopt", "-O3", "-inline", "100", &self.baseline])
             }

@@ -65,3 +65,8 @@ BRAIDC_API int br_command(int argc, char **argv, void (*program)(void)) {
   br_flush_stdout();
   return 0;
 }
+
+// For a program under `br_command` that is a whole `main`.
+BRAIDC_API __attribute__((noreturn)) void br_run_as_main(int (*run)(int, char **)) {
+  br_exit(run(br_argument_count, br_arguments));
+}

@@ -133,7 +133,7 @@ impl Emitter<'_> {
         let workers = "  br_start_threads();\n  br_prepare_worker = br_watch_stack;\n";
         format!(
             "static void run_deeply(void) {{
-{}  br_exit(run_main(br_argument_count, br_arguments));
+{}  br_run_as_main(run_main);
 }}
 
 int main(int argc, char **argv) {{

@@ -39,9 +39,9 @@ fn run_on(program: &str, flags: &[&str], input: &str) -> Outcome {
 fn recursion_goes_deep_and_ends_in_a_message() {
     let program = "def f (n: i64) : i64 = if n == 0 then 0 else (f (n - 1) * 3 + 1) % 1000
                    def main (n: i64) = i64.maximum (tabulate 20000 (\\i -> f (n * i64.bool (i == 19999))))";
-    let wanted = (0..1_000_000).fold(0, |so_far, _| (so_far * 3 + 1) % 1000);
+    let wanted = (0..1_000_007).fold(0, |so_far, _| (so_far * 3 + 1) % 1000);
     for flags in [C, THREADS] {
-        assert_eq!(run_on(program, flags, "1000000").success(), format!("{wanted}i64\n"));
+        assert_eq!(run_on(program, flags, "1000007").success(), format!("{wanted}i64\n"));
         run_on(program, flags, "-1").assert_fails(1, "nested too deeply");
     }
 }

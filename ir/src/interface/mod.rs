@@ -46,7 +46,7 @@ pub struct Parameter {
 
 #[derive(Clone, PartialEq)]
 pub enum Kind {
-    /// The front end has made the program's entries itself, one for each of these that can be run.
+    /// The front end has made the entries itself, from these.
     Entries(Vec<ValueEntry>),
     /// It reads its own command line and writes its own output. It gives no result.
     Command,
