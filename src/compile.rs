@@ -70,8 +70,6 @@ fn target_for(checked: &Checked, options: &Options) -> Result<Target> {
     };
     if options.server && !matches!(checked, Checked::Futhark(_)) {
         return Err(Error::Usage("--server is not supported yet for Hakaru or MCore".into()));
-    } else if options.server && target != Target::C {
-        return Err(Error::Usage("--server is not supported yet for the OCaml target".into()));
     }
     match reason {
         _ if !options.threads || target == Target::C => Ok(target),
@@ -238,8 +236,13 @@ impl<'a> Source<'a> {
                 Code { text: braidc_emit_c::emit(program, &interface, options), stubs: None }
             }
             Target::Ocaml => Code {
-                text: braidc_emit_ocaml::emit(&program, &interface),
-                stubs: braidc_emit_c::ocaml_stubs(&program),
+                text: braidc_emit_ocaml::emit(&program, &interface, options.server),
+                stubs: match &interface.kind {
+                    Kind::Entries(entries) if options.server => {
+                        Some(braidc_emit_c::ocaml_server(entries))
+                    }
+                    _ => braidc_emit_c::ocaml_stubs(&program),
+                },
             },
         })
     }

@@ -56,15 +56,17 @@ static inline char *br_put_significant(char *at, double size, int precision) {
   return at;
 }
 
+static inline double br_float_element(const void *from, int size) {
+  return size == 2 ? br_half_of_bits(*(uint16_t *)from) : size == 4 ? *(float *)from : *(double *)from;
+}
+
 // It needs at most 32 bytes. A float has enough digits to be read back exactly.
 static inline char *br_put_element(char *at, const br_value_type *type, const void *from) {
   char kind = *type->element;
   if (kind == 'b') return br_put_text(at, *(bool *)from ? "true" : "false");
   if (kind != 'f')
     return br_put_text(br_put_integer_element(at, from, kind == 'i', type->size), type->element);
-  double value = type->size == 2   ? br_half_of_bits(*(uint16_t *)from)
-                 : type->size == 4 ? *(float *)from
-                                   : *(double *)from;
+  double value = br_float_element(from, type->size);
   if (value != value) return br_put_text(br_put_text(at, type->element), ".nan");
   at = br_put_sign(at, __builtin_signbit(value));
   if (__builtin_isinf(value)) return br_put_text(br_put_text(at, type->element), ".inf");

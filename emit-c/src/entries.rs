@@ -1,6 +1,6 @@
 //! The `main` of a program whose entry points take and give typed values.
 
-mod server;
+pub(crate) mod server;
 
 use braidc_ir::Type;
 use braidc_ir::interface::{Primitive, ValueEntry, ValueType};

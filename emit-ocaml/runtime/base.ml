@@ -1,7 +1,10 @@
 let br_program_name = Filename.basename Sys.argv.(0)
 
+let br_survives_failures = ref false
+
 (* Ends the program. What is already in the output's buffer is written first. *)
 let br_stop status place message =
+  if !br_survives_failures then failwith (place ^ ": error: " ^ message);
   (try flush stdout with Sys_error _ -> ());
   Printf.eprintf "%s: error: %s\n" place message;
   exit status

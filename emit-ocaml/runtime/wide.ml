@@ -132,18 +132,40 @@ let br_bits_of_half x = Int64.of_int (br_nearest_half_bits x)
 
 let br_half_of_bits bits = br_value_of_half_bits (Int64.to_int bits)
 
-let br_bools_in value = match value.column with Bools all -> all | _ -> assert false
+let br_bools_in (value : br_value) =
+  match value.column with Bools all -> all | _ -> assert false
 
-let br_ints_in value = match value.column with Ints all -> all | _ -> assert false
+let br_ints_in (value : br_value) =
+  match value.column with Ints all -> all | _ -> assert false
 
-let br_floats_in value = match value.column with Floats all -> all | _ -> assert false
+let br_floats_in (value : br_value) =
+  match value.column with Floats all -> all | _ -> assert false
 
 let br_halves_in value = Array.map br_bits_of_half (br_floats_in value)
 
-let br_bools_out sizes all = { shape = Array.map Int64.to_int sizes; column = Bools all }
+let br_bools_out sizes all : br_value =
+  { shape = Array.map Int64.to_int sizes; column = Bools all }
 
-let br_ints_out sizes all = { shape = Array.map Int64.to_int sizes; column = Ints all }
+let br_ints_out sizes all : br_value =
+  { shape = Array.map Int64.to_int sizes; column = Ints all }
 
-let br_floats_out sizes all = { shape = Array.map Int64.to_int sizes; column = Floats all }
+let br_floats_out sizes all : br_value =
+  { shape = Array.map Int64.to_int sizes; column = Floats all }
 
 let br_halves_out sizes all = br_floats_out sizes (Array.map br_half_of_bits all)
+
+external br_serve_in_c : string array -> int = "serve_from_ocaml"
+
+(* The protocol is the C runtime's, which calls back for each entry point. *)
+let br_serve entries =
+  let call number arguments =
+    try Ok (entries.(number) arguments) with
+    | Failure message -> Error message
+    | Stack_overflow ->
+      br_survives_failures := false;
+      br_stop 1 br_program_name "calls are nested too deeply for the stack"
+    | Out_of_memory -> Error "error: there is not enough memory"
+  in
+  br_survives_failures := true;
+  Callback.register "call_entry" call;
+  exit (br_serve_in_c Sys.argv)

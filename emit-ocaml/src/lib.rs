@@ -66,7 +66,7 @@ struct Used<'a> {
 }
 
 /// `program` has been through all the passes, with neither lanes nor threads.
-pub fn emit(program: &Program, interface: &Interface) -> String {
+pub fn emit(program: &Program, interface: &Interface, is_server: bool) -> String {
     let docs = Arena::new();
     let mut emitter = Emitter {
         docs: &docs,
@@ -100,7 +100,7 @@ pub fn emit(program: &Program, interface: &Interface) -> String {
         .declarations()
         .into_iter()
         .chain(definitions)
-        .chain([emitter.main(interface)])
+        .chain([emitter.main(interface, is_server)])
         .join("\n\n");
     // `br_any` depends on the program, yet the runtime uses it.
     let any_type = emitter.any_type();
@@ -120,9 +120,9 @@ impl Emitter<'_> {
         format!("{}_{function}", identifier(&self.program.functions[function].name))
     }
 
-    fn main(&self, interface: &Interface) -> String {
+    fn main(&self, interface: &Interface, is_server: bool) -> String {
         if let Kind::Entries(entries) = &interface.kind {
-            return self.value_main(entries);
+            return if is_server { self.server_main(entries) } else { self.value_main(entries) };
         }
         let main = self.function_name(self.program.entries[0]);
         let row = |fields: &[&str]| {

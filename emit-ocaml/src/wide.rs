@@ -1,7 +1,7 @@
 //! Programs with entry points. Their `Int` has all 64 bits, so it is an `int64`. An `F32` is a `float`
 //! that is rounded after each operation.
 
-use braidc_ir::interface::{Primitive, ValueEntry};
+use braidc_ir::interface::{Leaf, Primitive, ValueEntry, ValueType};
 use braidc_ir::{Atom, FunctionId, Math, Memory, Prim, Scalar, Type};
 use itertools::Itertools;
 
@@ -86,8 +86,9 @@ impl<'a> Emitter<'a> {
         let mut functions = self.program.entries.iter();
         let row = |entry: &ValueEntry| {
             let function = entry.can_run().then(|| functions.next()).flatten();
+            let printed = entry.result.leaves().into_iter().filter(|leaf| leaf.element.is_some());
             let runner =
-                function.map_or("Fun.id".to_owned(), |&function| self.runner(function, entry));
+                function.map_or("Fun.id".to_owned(), |&it| self.runner(it, entry, printed));
             format!(
                 "\n      ({}, {runner});",
                 entry.descriptors().map(|text| string_literal(&text)).join(", ")
@@ -96,26 +97,42 @@ impl<'a> Emitter<'a> {
         format!("let () =\n  br_run_entries\n    [{}\n    ]", entries.iter().map(row).join(""))
     }
 
-    fn runner(&self, function: FunctionId, entry: &ValueEntry) -> String {
-        let [params, results] = entry.plain_leaves().map(|leaves| {
-            leaves.into_iter().flatten().filter_map(|leaf| Some((leaf.element?, leaf.rank())))
-        });
+    pub(crate) fn server_main(&self, entries: &[ValueEntry]) -> String {
+        let row = |(entry, &function): (&ValueEntry, _)| {
+            format!("\n      ({});", self.runner(function, entry, entry.result.leaves()))
+        };
+        let rows = entries.iter().zip(&self.program.entries).map(row).join("");
+        format!("let () =\n  br_serve\n    [|{rows}\n    |]")
+    }
+
+    fn runner(
+        &self,
+        function: FunctionId,
+        entry: &ValueEntry,
+        results: impl IntoIterator<Item = Leaf>,
+    ) -> String {
         let mut args = Vec::new();
-        for (at, (element, rank)) in params.enumerate() {
-            args.extend((0..rank).map(|axis| format!("(Int64.of_int args.({at}).shape.({axis}))")));
-            args.push(format!(
-                "(br_{}_in args.({at})){}",
-                column(element),
-                if rank == 0 { ".(0)" } else { "" }
-            ));
+        for (at, leaf) in entry.params.iter().flat_map(ValueType::leaves).enumerate() {
+            args.extend(
+                (0..leaf.rank()).map(|axis| format!("(Int64.of_int args.({at}).shape.({axis}))")),
+            );
+            let only = if leaf.rank() == 0 { ".(0)" } else { "" };
+            args.extend(leaf.element.map(|it| format!("(br_{}_in args.({at})){only}", column(it))));
         }
         if args.len() > MOST_PARAMS {
             let rest = args.split_off(MOST_PARAMS - 1);
             args.push(format!("({})", rest.join(", ")));
         }
         let (mut names, mut values) = (Vec::new(), Vec::new());
-        for (at, (element, rank)) in results.enumerate() {
+        for (at, leaf) in results.into_iter().enumerate() {
+            let rank = leaf.rank();
             let sizes = (0..rank).map(|axis| format!("size_{at}_{axis}")).collect_vec();
+            let Some(element) = leaf.element else {
+                let shape: String = sizes.iter().map(|size| format!("{size}; ")).collect();
+                values.push(format!("br_bools_out [| {shape}0L |] [||]"));
+                names.extend(sizes);
+                continue;
+            };
             let elements =
                 if rank == 0 { format!("[| result_{at} |]") } else { format!("result_{at}") };
             values.push(format!(

@@ -109,3 +109,10 @@ entry counts (n: i64) =
   let bins = tabulate n (\i -> i64.i32 (noise i))
   let found = reduce_by_index (replicate 7 100) (+) 0 bins (tabulate n i32.i64)
   in agrees [found] (\_ bin -> slowly n 100 (\sum i -> if bins[i] == bin then sum + i32.i64 i else sum))
+
+-- Loops of one iteration are gone before they are scheduled.
+-- ==
+-- entry: single
+-- input { [4, 5] } output { [4, 9] [7] }
+
+entry single (xs: *[]i32) = (scatter xs [1] [9], scan (+) 0 [7i32])

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use crate::support::{C, Folder, Run, SANITIZERS, THREADS, UNOPTIMISED};
+use crate::support::{C, EVERY_BUILD, Folder, Run, SANITIZERS, THREADS};
 
 const PROGRAM: &str = r#"
 type point = {x: i32, y: f32}
@@ -286,7 +286,7 @@ fn hold_dialogue(folder: &Folder) {
 #[test]
 fn every_command_answers_and_no_failure_is_fatal() {
     let folder = prepared();
-    for flags in [UNOPTIMISED, C, THREADS] {
+    for flags in EVERY_BUILD {
         folder.braidc(&["build", "--server", "main.fut"]).args(flags).outcome().success();
         hold_dialogue(&folder);
     }
@@ -305,15 +305,12 @@ fn nothing_leaks() {
 }
 
 #[test]
-fn the_flag_is_for_futhark_in_c() {
+fn the_flag_is_for_futhark() {
     let folder = Folder::with("1");
     folder.write("main.fut", "entry next (x: i32) = x + 1");
     let script = "$BRAIDC build main.fut; $BRAIDC futhark multicore --server main.fut
         echo entry_points | ./main";
     assert_eq!(folder.shell(script).success(), "%%% OK\nnext\n%%% OK\n");
     folder.main(&["-b"]).outcome().assert_fails(2, "there is no option `-b`");
-    for rest in ["main.hk", "main.fut --target ocaml"] {
-        let outcome = folder.shell(&format!("$BRAIDC build --server {rest}"));
-        outcome.assert_fails(2, "--server is not supported yet");
-    }
+    folder.shell("$BRAIDC build --server main.hk").assert_fails(2, "--server is not supported yet");
 }

@@ -11,36 +11,65 @@ use crate::syntax::string_literal;
 
 impl Emitter<'_> {
     pub(super) fn server_main(&self, entries: &[ValueEntry], head: &str) -> String {
-        let (mut table, mut items, mut rows) = (Table::default(), Vec::new(), String::new());
-        for primitive in Primitive::ALL {
-            table.address(&ValueType::Scalar(primitive));
-        }
+        let (mut runners, mut names) = (String::new(), Vec::new());
         for (entry, &function) in entries.iter().zip(&self.unit.entries) {
-            items.push(self.runner(function, entry, leaves_of(&entry.result)));
-            rows += &format!(
-                "    {{{}, {}, {}, {}}},\n",
-                string_literal(&entry.name),
-                table.unnamed_record(&entry.params),
-                table.address(&entry.result),
-                self.runner_name(function)
-            );
+            runners += &(self.runner(function, entry, leaves_of(&entry.result)) + "\n\n");
+            names.push(self.runner_name(function));
         }
-        items.push(format!(
-            "static const br_server_type br_program_types[{}] = {{\n{}    {{0}},\n}};",
-            table.rows.len() + 1,
-            table.rows.concat()
-        ));
-        items.push(format!(
-            "{head}(int argc, char **argv) {{
+        runners + &tables_and_main(entries, &names, head, self.thread_setter())
+    }
+}
+
+/// For entry points that are written in OCaml.
+pub(crate) fn server_for_ocaml(entries: &[ValueEntry]) -> String {
+    let names = (0..entries.len()).map(|number| format!("run_{number}")).collect_vec();
+    let runners = names.iter().enumerate().map(|(number, name)| {
+        format!(
+            "static void {name}(const br_value *in, br_value *out) {{
+  br_call_ocaml(&br_server.entries[{number}], {number}, in, out);
+}}\n\n"
+        )
+    });
+    format!(
+        "{}{}
+
+value serve_from_ocaml(value words) {{
+  return br_main_for_ocaml(run_main, words);
+}}",
+        runners.collect::<String>(),
+        tables_and_main(entries, &names, "static int run_main", "NULL")
+    )
+}
+
+fn tables_and_main(
+    entries: &[ValueEntry],
+    runners: &[String],
+    head: &str,
+    set_threads: &str,
+) -> String {
+    let (mut table, mut rows) = (Table::default(), String::new());
+    for primitive in Primitive::ALL {
+        table.address(&ValueType::Scalar(primitive));
+    }
+    for (entry, runner) in entries.iter().zip(runners) {
+        let (params, result) = (table.unnamed_record(&entry.params), table.address(&entry.result));
+        rows +=
+            &format!("    {{{}, {params}, {result}, {runner}}},\n", string_literal(&entry.name));
+    }
+    format!(
+        "static const br_server_type br_program_types[{}] = {{
+{}    {{0}},
+}};
+
+{head}(int argc, char **argv) {{
   static const br_server_entry entries[] = {{
 {rows}    {{0}},
   }};
-  return br_serve(argc, argv, br_program_types, entries, {});
+  return br_serve(argc, argv, br_program_types, entries, {set_threads});
 }}",
-            self.thread_setter()
-        ));
-        items.join("\n\n")
-    }
+        table.rows.len() + 1,
+        table.rows.concat()
+    )
 }
 
 /// The initialisers of `br_server_type`s.

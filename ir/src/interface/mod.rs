@@ -11,7 +11,7 @@ use std::rc::Rc;
 use crate::{Atom, Block, Build, Builder, Op, Prim, Runtime, Type};
 pub use foreign::function;
 pub use printing::PrintStyle;
-pub use values::{Primitive, ValueEntry, ValueType};
+pub use values::{Leaf, Primitive, ValueEntry, ValueType};
 
 /// A type as the outside world sees it.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]

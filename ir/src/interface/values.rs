@@ -120,7 +120,7 @@ pub struct ValueEntry {
 impl ValueEntry {
     /// Its parameters and results on the command line, where a tuple gives a result for each of its
     /// parts. `None` stands for one that is neither a scalar nor an array of them.
-    pub fn plain_leaves(&self) -> [Vec<Option<Leaf>>; 2] {
+    fn plain_leaves(&self) -> [Vec<Option<Leaf>>; 2] {
         [self.params.iter().map(ValueType::plain_leaf).collect(), self.result.plain_results()]
     }
 

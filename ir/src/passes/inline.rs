@@ -10,7 +10,7 @@ use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{IntWidth, base_cases, simplify, tail_loops, unbox};
-use crate::{Block, Builder, FunctionId, Op, Program, Stmt, Type};
+use crate::{Block, Builder, FunctionId, Op, Prim, Program, Stmt, Type};
 
 const MOST_UNBOXING_ROUNDS: usize = 3;
 /// In statements of the whole program.
@@ -104,7 +104,13 @@ fn offer(builder: &mut Builder, function: FunctionId, body: &Block, group: &[Fun
     }
     let is_prob = |ty: &Type| *ty != super::prob::lowered(ty);
     let has_work = |stmt: &Stmt| {
-        let mut found = matches!(stmt.op, Op::For(_) | Op::While(_) | Op::Stream(_));
+        let mut found = matches!(
+            stmt.op,
+            Op::For(_)
+                | Op::While(_)
+                | Op::Stream(_)
+                | Op::Prim(Prim::Scatter { .. } | Prim::Term, _)
+        );
         stmt.op.for_operands(|&atom| found |= is_prob(&builder.type_of(atom)));
         found || stmt.results.iter().any(|&var| is_prob(&builder.vars[var].ty))
     };
