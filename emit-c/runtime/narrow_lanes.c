@@ -55,7 +55,8 @@ BR_INLINE void br_load_chosen(void *lanes, const void *data, int64_t first, size
   uintptr_t address = (uintptr_t)data + size * (uintptr_t)first;
 #if BR_LANES == 8 && defined(__AVX512VL__)
   if (size == 4) {
-    br_singles loaded = __builtin_ia32_loadups256_mask((const void *)address, (br_singles){0}, bits);
+    br_singles loaded =
+        __builtin_ia32_loadups256_mask((const void *)address, (br_singles){0}, bits);
     __builtin_memcpy(lanes, &loaded, size * BR_LANES);
     return;
   }
@@ -70,7 +71,8 @@ BR_INLINE void br_load_chosen(void *lanes, const void *data, int64_t first, size
   }
 }
 
-BR_INLINE void br_store_chosen(const void *lanes, void *data, int64_t first, size_t size, int bits) {
+BR_INLINE void br_store_chosen(const void *lanes, void *data, int64_t first, size_t size,
+                               int bits) {
   char *address = (char *)data + size * first;
 #if BR_LANES == 8 && defined(__AVX512VL__)
   if (size == 4) {
@@ -115,16 +117,23 @@ BR_INLINE void br_store_chosen(const void *lanes, void *data, int64_t first, siz
     br_store_chosen(&narrow, data, first, sizeof(element), br_lane_bits(mask));                    \
   }
 
-BR_NARROW_MEMORY(float, br_singles, br_load_singles, br_masked_load_singles, br_gather_singles, br_store_singles, br_masked_store_singles)
+BR_NARROW_MEMORY(float, br_singles, br_load_singles, br_masked_load_singles, br_gather_singles,
+                 br_store_singles, br_masked_store_singles)
 
-BR_NARROW_MEMORY(int8_t, br_ints, br_load_i8s, br_masked_load_i8s, br_gather_i8s, br_store_i8s, br_masked_store_i8s)
+BR_NARROW_MEMORY(int8_t, br_ints, br_load_i8s, br_masked_load_i8s, br_gather_i8s, br_store_i8s,
+                 br_masked_store_i8s)
 
-BR_NARROW_MEMORY(int16_t, br_ints, br_load_i16s, br_masked_load_i16s, br_gather_i16s, br_store_i16s, br_masked_store_i16s)
+BR_NARROW_MEMORY(int16_t, br_ints, br_load_i16s, br_masked_load_i16s, br_gather_i16s, br_store_i16s,
+                 br_masked_store_i16s)
 
-BR_NARROW_MEMORY(int32_t, br_ints, br_load_i32s, br_masked_load_i32s, br_gather_i32s, br_store_i32s, br_masked_store_i32s)
+BR_NARROW_MEMORY(int32_t, br_ints, br_load_i32s, br_masked_load_i32s, br_gather_i32s, br_store_i32s,
+                 br_masked_store_i32s)
 
-BR_NARROW_MEMORY(uint8_t, br_ints, br_load_u8s, br_masked_load_u8s, br_gather_u8s, br_store_u8s, br_masked_store_u8s)
+BR_NARROW_MEMORY(uint8_t, br_ints, br_load_u8s, br_masked_load_u8s, br_gather_u8s, br_store_u8s,
+                 br_masked_store_u8s)
 
-BR_NARROW_MEMORY(uint16_t, br_ints, br_load_u16s, br_masked_load_u16s, br_gather_u16s, br_store_u16s, br_masked_store_u16s)
+BR_NARROW_MEMORY(uint16_t, br_ints, br_load_u16s, br_masked_load_u16s, br_gather_u16s,
+                 br_store_u16s, br_masked_store_u16s)
 
-BR_NARROW_MEMORY(uint32_t, br_ints, br_load_u32s, br_masked_load_u32s, br_gather_u32s, br_store_u32s, br_masked_store_u32s)
+BR_NARROW_MEMORY(uint32_t, br_ints, br_load_u32s, br_masked_load_u32s, br_gather_u32s,
+                 br_store_u32s, br_masked_store_u32s)

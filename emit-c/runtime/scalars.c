@@ -61,7 +61,8 @@ static inline int64_t br_bits_of_half(double x) {
   double size = __builtin_fabs(x);
   if (!(size < 65520)) return sign | (x == x ? 0x7c00 : 0x7e00);
   int exponent = size < 0x1p-14 ? -14 : __builtin_ilogb(size);
-  return sign | (((exponent + 14) << 10) + (int)__builtin_rint(__builtin_ldexp(size, 10 - exponent)));
+  return sign |
+         (((exponent + 14) << 10) + (int)__builtin_rint(__builtin_ldexp(size, 10 - exponent)));
 }
 
 static inline float br_half_of_bits(int64_t bits) {

@@ -1,5 +1,5 @@
-// The server of an OCaml program is this same C. It copies each leaf to and from OCaml's `br_value`,
-// whose column has one of these tags.
+// The server of an OCaml program is this same C. It copies each leaf to and from OCaml's
+// `br_value`, whose column has one of these tags.
 #define CAML_NAME_SPACE
 #include <caml/alloc.h>
 #include <caml/callback.h>
@@ -64,7 +64,8 @@ static void br_leaf_from_ocaml(const br_value_type *type, value from, br_value *
     if (tag == BR_FLOATS) {
       br_put_float_element(Double_array_field(elements, at), type->size, to);
     } else {
-      int64_t bits = tag == BR_INTS ? Int64_val(Field(elements, at)) : Bool_val(Field(elements, at));
+      int64_t bits =
+          tag == BR_INTS ? Int64_val(Field(elements, at)) : Bool_val(Field(elements, at));
       memcpy(to, &bits, type->size);
     }
   }

@@ -57,7 +57,9 @@ static inline char *br_put_significant(char *at, double size, int precision) {
 }
 
 static inline double br_float_element(const void *from, int size) {
-  return size == 2 ? br_half_of_bits(*(uint16_t *)from) : size == 4 ? *(float *)from : *(double *)from;
+  return size == 2   ? br_half_of_bits(*(uint16_t *)from)
+         : size == 4 ? *(float *)from
+                     : *(double *)from;
 }
 
 // It needs at most 32 bytes. A float has enough digits to be read back exactly.

@@ -86,7 +86,8 @@ entry updates (n: i64) (forwards: bool) =
 -- input { 300007i64 } output { true }
 
 entry prefixes (n: i64) =
-  let (sums, peaks) = unzip (scan (\(a, b) (c, d) -> (a + c, i32.max b d)) (0, i32.lowest) (tabulate n (\i -> (noise i, noise i + i32.i64 (i / 999)))))
+  let terms = tabulate n (\i -> (noise i, noise i + i32.i64 (i / 999)))
+  let (sums, peaks) = unzip (scan (\(a, b) (c, d) -> (a + c, i32.max b d)) (0, i32.lowest) terms)
   let step (ok, sum, peak) i =
     let (sum, peak) = (sum + noise i, i32.max peak (noise i + i32.i64 (i / 999)))
     in (ok && sums[i] == sum && peaks[i] == peak, sum, peak)
@@ -116,3 +117,14 @@ entry counts (n: i64) =
 -- input { [4, 5] } output { [4, 9] [7] }
 
 entry single (xs: *[]i32) = (scatter xs [1] [9], scan (+) 0 [7i32])
+
+-- Each iteration writes into a copy of its own, at a place that moves with the index.
+-- ==
+-- entry: windows
+-- input { [1, 2, 3] 40i64 } output { true }
+
+entry windows [w] (xs: [w]i32) (n: i64) =
+  let base = tabulate (n + w) noise
+  let total i = i32.sum (copy base with [i:i + w] = map (\x -> x * x + i32.i64 i) xs)
+  let wanted i = slowly w (i32.sum base) (\sum k -> sum - base[i + k] + xs[k] * xs[k] + i32.i64 i)
+  in agrees [tabulate n total] (\_ i -> wanted i)

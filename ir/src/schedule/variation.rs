@@ -40,8 +40,9 @@ impl Variations {
     pub fn is_uniform(&self, program: &Program, stmt: &Stmt) -> bool {
         let mut varies = false;
         stmt.op.for_uses(&mut |var| varies |= self.varies(var.into()));
-        // A call that writes must run once for each lane, even with the same arguments.
-        let writes = matches!(stmt.op, Op::Prim(Prim::Call(_), _))
+        // A call that writes must run once for each lane, even with the same arguments, and each lane
+        // needs its own array to store into.
+        let writes = matches!(stmt.op, Op::Prim(Prim::Call(_) | Prim::Memory(Memory::Own), _))
             && program.effect(&stmt.op) == Effect::Effectful;
         !varies && !writes
     }
