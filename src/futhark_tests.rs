@@ -54,6 +54,8 @@ pub fn test(
     findings: &mut Findings,
 ) -> Result<()> {
     let text = files::read_source(file).map_err(Error::on_file("read", file))?;
+    // With the line ends that the compiler sees.
+    let text = braidc_source::Sources::default().add("", &text).text;
     let plan = TestPlan::parse(&text).map_err(|error| syntax_error(file, error))?;
     let mut record = |subject: &str, verdict: Verdict| verdict.record(subject, findings);
     if selection.excludes(&plan.tags, options) {

@@ -1,9 +1,10 @@
-// The server of an OCaml program is this same C. It copies each leaf to and from OCaml's
-// `br_value`, whose column has one of these tags.
+// The server of an OCaml program is the same C, which copies each leaf to and from OCaml.
 #define CAML_NAME_SPACE
 #include <caml/alloc.h>
 #include <caml/callback.h>
 #include <caml/memory.h>
+
+// The tags of a column in OCaml.
 enum { BR_BOOLS, BR_INTS, BR_FLOATS };
 
 static int br_column_tag(const br_value_type *type) {

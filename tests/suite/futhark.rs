@@ -72,3 +72,29 @@ fn a_float_out_of_range_converts_alike_on_both_targets() {
         );
     }
 }
+
+#[test]
+fn test_blocks_are_found_whatever_ends_a_line() {
+    let (folder, lines) =
+        (Folder::new(), ["-- ==", "-- input { 1 } output { 2 }", "def main x = x + 1i32"]);
+    for end in ["\n", "\r\n", "\r"] {
+        folder.write("main.fut", format!("\u{feff}{}", lines.join(end)));
+        assert!(
+            folder.braidc(&["test", "main.fut"]).outcome().success().contains("cases: 1 passed")
+        );
+    }
+}
+
+#[test]
+fn a_server_may_have_no_entry_point() {
+    let folder = Folder::new();
+    folder.write("main.fut", "def unused = 1");
+    for flags in [C, OCAML] {
+        folder.braidc(&["build", "--server", "main.fut"]).args(flags).outcome().success();
+        let mut server = folder.main(&[]);
+        assert_eq!(
+            server.stdin(folder.input("entry_points\n")).outcome().success(),
+            "%%% OK\n%%% OK\n"
+        );
+    }
+}
