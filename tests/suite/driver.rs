@@ -9,7 +9,7 @@ fn run_passes_on_arguments_and_status() {
     let folder = Folder::with("fn n nat: [10, 20][n]");
     assert_eq!(folder.braidc(&["run", "main.hk", "--", "1"]).outcome().success(), "20\n");
     folder.braidc(&["run", "main.hk", "--", "2"]).outcome().assert_fails(1, "out of bounds");
-    assert_eq!(folder.shell("echo '6 * 7' | $BRAIDC run - --lang hakaru").success(), "42\n");
+    assert_eq!(folder.shell("echo '6 * 7' | $BRAIDC run - `--lang` with hakaru").success(), "42\n");
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn check_reports_every_file() {
 fn wrong_calls_exit_with_2() {
     let folder = Folder::with("1");
     let calls: [(&[&str], &str); 5] = [
-        (&["run", "main.txt"], "--lang hakaru"),
+        (&["run", "main.txt"], "`--lang` with hakaru"),
         (&["run", "main.hk", "-j", "--target", "ocaml"], "-j needs the C target"),
         (&["emit", "main.hk", "-o", "./main.hk"], "is an input"),
         (&["emit", "main.hk", "-F", "a b"], "cannot name a C function"),
