@@ -9,7 +9,7 @@ fn run_passes_on_arguments_and_status() {
     let folder = Folder::with("fn n nat: [10, 20][n]");
     assert_eq!(folder.braidc(&["run", "main.hk", "--", "1"]).outcome().success(), "20\n");
     folder.braidc(&["run", "main.hk", "--", "2"]).outcome().assert_fails(1, "out of bounds");
-    assert_eq!(folder.shell("echo '6 * 7' | $BRAIDC run - `--lang` with hakaru").success(), "42\n");
+    assert_eq!(folder.shell("echo '6 * 7' | $BRAIDC run - --lang hakaru").success(), "42\n");
 }
 
 #[test]
