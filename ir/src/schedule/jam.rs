@@ -3,8 +3,9 @@
 
 use itertools::Itertools;
 
+use super::joint_monoid;
 use crate::passes::{merge_loop_pair, simplify_block};
-use crate::{Atom, Block, Build, Builder, For, Op, Prim, Stmt, VarSet};
+use crate::{Atom, Block, Build, Builder, For, Op, Output, Prim, Stmt, VarSet};
 
 const ROWS: usize = 4;
 const LARGEST_TILED: usize = 40;
@@ -46,28 +47,35 @@ fn shares_reads(block: &Block, own: &mut VarSet, depth: usize) -> bool {
     })
 }
 
+pub(super) fn suits(each: &For) -> bool {
+    each.outputs.iter().all(|output| matches!(output, Output::Reduce(_)))
+        && each.body.size() <= LARGEST_TILED
+        && shares_reads(&each.body, &mut VarSet::from_iter([each.index()]), 0)
+}
+
 /// The iterations must be independent. A last group that is short repeats the last of them, so only
-/// a loop that just stores is changed.
+/// a loop that just stores and reduces is changed.
 pub(super) fn rows(builder: &mut Builder, each: For) -> For {
-    if !each.outputs.is_empty()
-        || each.body.size() > LARGEST_TILED
-        || !shares_reads(&each.body, &mut VarSet::from_iter([each.index()]), 0)
-    {
+    if !suits(&each) {
         return each;
     }
     let count = builder.library("divide_up", &[each.count, Atom::Int(ROWS as i64)])[0];
     let last = builder.prim(Prim::SUB, &[each.count, Atom::Int(1)]);
+    let monoid = joint_monoid(builder, &each.outputs);
     let body = builder.loop_body(&[], |builder, group, _| {
         let first = builder.prim(Prim::MUL, &[group, Atom::Int(ROWS as i64)]);
-        let (stmts, ()) = builder.capture(|builder| {
-            for row in 0..ROWS as i64 {
-                let index = builder.prim(Prim::ADD, &[first, Atom::Int(row)]);
-                let index = builder.prim(Prim::Min, &[index, last]);
-                builder.splice_copy(&each.body, &[index]);
-            }
-        });
+        let one_row = |builder: &mut Builder, row: usize| {
+            let index = builder.prim(Prim::ADD, &[first, Atom::Int(row as i64)]);
+            let is_new = builder.prim(Prim::LessEqual, &[index, last]);
+            let index = builder.prim(Prim::Min, &[index, last]);
+            let terms = builder.splice_copy(&each.body, &[index]).into_iter().zip(&monoid.neutral);
+            terms.map(|(term, &none)| builder.prim(Prim::Select, &[is_new, term, none])).collect()
+        };
+        let (stmts, terms): (_, Vec<Vec<Atom>>) =
+            builder.capture(|builder| (0..ROWS).map(|row| one_row(builder, row)).collect());
         builder.current().extend(in_step(stmts, ROWS));
-        vec![]
+        let combine = |a: Vec<Atom>, b| builder.splice_copy(&monoid.combine, &[a, b].concat());
+        terms.into_iter().reduce(combine).expect("there is a row")
     });
     For { count, body: simplify_block(builder, body), ..each }
 }

@@ -2,8 +2,8 @@
 
 use super::lanes::{self, Mask, simd};
 use super::variation::{Variation, Variations};
-use super::{Plan, has_parallel_loop, interior, interleave, joint_monoid, schedule_block, staging};
-use crate::{Atom, Block, Build, Builder, For, Op, Prim, Simd, Stmt, cost};
+use super::{Plan, has_parallel_loop, interior, interleave, jam, joint_monoid, schedule_block, staging};
+use crate::{Atom, Block, Build, Builder, For, Op, Prim, Simd, Stmt, VarSet, cost};
 
 const FEWEST_ITERATIONS: i64 = 4;
 const LARGEST_BODY: usize = 3000;
@@ -17,19 +17,31 @@ fn serial_body(builder: &mut Builder, body: Block, unroll: bool) -> Block {
 
 /// Whether the loop can run in lanes, and the loops inside it would not use them better.
 pub(super) fn suits(builder: &mut Builder, each: &For) -> bool {
+    let Some((body, gathered)) = trial(builder, each) else { return false };
+    if gathered.is_empty() || !has_parallel_loop(&each.body) {
+        return true;
+    }
+    let mut inner_loops = each.body.stmts.iter().filter_map(Stmt::as_for);
+    let tiles_better = jam::suits(each)
+        && inner_loops.all(|inner| {
+            inner.is_parallel() && trial(builder, inner).is_some_and(|(_, it)| it.is_empty())
+        });
+    !tiles_better && gathered.is_subset(&staging::all_repeated(builder, &body))
+}
+
+/// If the loop can run in lanes, its serial body and what the loops in that would gather.
+fn trial(builder: &mut Builder, each: &For) -> Option<(Block, VarSet)> {
     let gives_scalars = builder.types_of(&each.body.results).iter().all(|ty| ty.scalar().is_some());
     if !gives_scalars
         || matches!(each.count, Atom::Int(..FEWEST_ITERATIONS))
         || each.outputs.iter().any(|output| output.is_histogram() || output.is_ordered())
         || each.body.size() > LARGEST_BODY
     {
-        return false;
+        return None;
     }
     let body = serial_body(builder, each.body.clone(), false);
-    Variations::of(builder, &body, Variation::Linear(1)).is_some_and(|variations| {
-        variations.gathered_in_loops.is_subset(&staging::all_repeated(builder, &body))
-            || !has_parallel_loop(&each.body)
-    })
+    let variations = Variations::of(builder, &body, Variation::Linear(1))?;
+    Some((body, variations.gathered_in_loops))
 }
 
 /// How many unmasked copies of a body to interleave. A costly body is left to the masked loop,

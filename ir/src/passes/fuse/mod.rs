@@ -4,10 +4,13 @@
 //!
 //! Runs after hoisting, since a merged loop is invariant only if both its parts were.
 
+mod nests;
+
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use self::nests::Products;
 use super::dead_code;
 use crate::walk::{Substitution, VarSet};
 use crate::{Atom, Block, Build, Builder, Effect, For, Op, Output, Prim, Stmt, Var, cost};
@@ -43,7 +46,8 @@ pub(super) fn run(builder: &mut Builder, mut body: Block) -> Block {
     };
     inliner.visit(&mut body);
     dead_code::run(builder, &mut body);
-    merge_loops(builder, &mut body);
+    let products = Products::of(&body);
+    merge_loops(builder, &products, &mut body);
     body
 }
 
@@ -110,14 +114,29 @@ fn has_loop(block: &Block) -> bool {
     block.any_stmt(&|stmt| stmt.as_for().is_some_and(|each| !each.outputs.is_empty()))
 }
 
-fn merge_loops(builder: &Builder, block: &mut Block) {
+fn merge_loops(builder: &mut Builder, products: &Products, block: &mut Block) {
+    merge_in(block, |earlier, second| Some((merge_plan(builder, earlier, second)?, None)));
+    merge_in(block, |earlier, second| {
+        let nest = nests::reshaped(builder, products, &earlier[0], second)?;
+        Some((merge_plan(builder, earlier, &nest)?, Some(nest)))
+    });
+    let inner = block.stmts.iter_mut().flat_map(|stmt| stmt.op.blocks_mut());
+    inner.for_each(|inner| merge_loops(builder, products, inner));
+}
+
+/// `plan` gives what [`merge_plan`] does, and any loop to take the second one's place.
+fn merge_in(
+    block: &mut Block,
+    mut plan: impl FnMut(&[Stmt], &Stmt) -> Option<(Vec<bool>, Option<Stmt>)>,
+) {
     for mut stmt in std::mem::take(&mut block.stmts) {
         let nearest = block.stmts.len().saturating_sub(WINDOW);
         let mut after = Vec::new();
         for at in (nearest..block.stmts.len()).rev() {
-            let Some(follows) = merge_plan(builder, &block.stmts[at..], &stmt) else { continue };
+            let Some((follows, stand_in)) = plan(&block.stmts[at..], &stmt) else { continue };
             let mut moved = block.stmts.split_off(at).into_iter();
-            stmt = merge(moved.next().expect("the plan starts at a loop"), stmt);
+            let first = moved.next().expect("the plan starts at a loop");
+            stmt = merge(first, stand_in.unwrap_or(stmt));
             for (between, follows) in moved.zip(follows) {
                 if follows { &mut after } else { &mut block.stmts }.push(between);
             }
@@ -126,8 +145,6 @@ fn merge_loops(builder: &Builder, block: &mut Block) {
         block.stmts.push(stmt);
         block.stmts.append(&mut after);
     }
-    let inner = block.stmts.iter_mut().flat_map(|stmt| stmt.op.blocks_mut());
-    inner.for_each(|inner| merge_loops(builder, inner));
 }
 
 /// If the loop that starts `earlier` can merge with `second`, which of the statements between
