@@ -2,14 +2,21 @@
 //! executable's `main` or as a function for C to call, once for every language and target.
 
 mod arguments;
+mod crossing;
+pub mod draws;
+mod entries;
 mod foreign;
+mod leaves;
 mod printing;
 mod values;
 
 use std::rc::Rc;
 
 use crate::{Atom, Block, Build, Builder, Op, Prim, Runtime, Type};
+pub use crossing::{Crossing, Probs};
+pub use entries::{plain_entry, shaped_entry};
 pub use foreign::function;
+pub use leaves::{check_range, from_leaves, to_leaves};
 pub use printing::PrintStyle;
 pub use values::{Leaf, Primitive, ValueEntry, ValueType};
 
@@ -71,6 +78,15 @@ pub struct Entry {
     /// Takes the interface's parameters and gives one result.
     pub body: Block,
     pub interface: Interface,
+}
+
+impl Entry {
+    /// For a builder that has a function for each of the entry points.
+    pub fn of_entries(builder: Builder, entries: Vec<ValueEntry>) -> Entry {
+        let (result, kind) = (Shape::Tuple(vec![]), Kind::Entries(entries));
+        let interface = Interface { parameters: vec![], result, kind };
+        Entry { builder, body: Block::default(), interface }
+    }
 }
 
 impl Shape {
