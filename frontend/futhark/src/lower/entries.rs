@@ -18,35 +18,17 @@ fn outside_form(ty: &Type) -> ValueType {
     match ty {
         Type::Primitive(element) => ValueType::Scalar(*element),
         Type::Array(_, row) => ValueType::Array(outside_form(row).into()),
-        Type::Record(fields) => record_form(
+        Type::Record(fields) => ValueType::record(
             fields.iter().map(|(label, field)| (label.to_string(), outside_form(field))).collect(),
         ),
         Type::Sum(cases) => {
-            let variants = cases
-                .iter()
-                .map(|(label, payload)| {
-                    (label.to_string(), payload.iter().map(outside_form).collect_vec())
-                })
-                .collect_vec();
-            let mut names = variants.iter().map(|(label, payload)| {
-                let parts = payload.iter().map(|part| format!(" {}", part.name_as_operand()));
-                format!("#{label}{}", parts.format(""))
+            let variants = cases.iter().map(|(label, payload)| {
+                (label.to_string(), payload.iter().map(outside_form).collect())
             });
-            ValueType::Sum { name: names.join(" | "), variants }
+            ValueType::sum(variants.collect())
         }
-        Type::Function(..) | Type::Param(_) => record_form(vec![]),
+        Type::Function(..) | Type::Param(_) => ValueType::record(vec![]),
     }
-}
-
-fn record_form(fields: Vec<(String, ValueType)>) -> ValueType {
-    let is_numbered = fields.iter().enumerate().all(|(at, (label, _))| *label == at.to_string());
-    let name = if is_numbered && fields.len() != 1 {
-        format!("({})", fields.iter().map(|(_, field)| field.name()).join(", "))
-    } else {
-        let mut parts = fields.iter().map(|(label, field)| format!("{label}: {}", field.name()));
-        format!("{{{}}}", parts.join(", "))
-    };
-    ValueType::Record { name, fields }
 }
 
 /// For each atom by which a value enters or leaves the program, its place in the packed value.

@@ -16,8 +16,8 @@ mod value;
 
 use std::rc::Rc;
 
-use braidc_ir::interface::{Entry, Interface, Kind, Shape};
-use braidc_ir::{Atom, Block, Build, Builder, FunctionId, Position, Stmt};
+use braidc_ir::interface::Entry;
+use braidc_ir::{Atom, Build, Builder, FunctionId, Position, Stmt};
 use braidc_source::{Diagnostic, Diagnostics, Sources, Span};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -68,15 +68,8 @@ pub fn lower(program: &Program, sources: &Sources) -> Result<Entry, Diagnostics>
         steps: 0,
     };
     let entries = program.entries.iter().map(|entry| lowering.entry(entry)).collect();
-    let interface = Interface {
-        parameters: vec![],
-        result: Shape::Tuple(vec![]),
-        kind: Kind::Entries(entries),
-    };
     match lowering.errors.into_iter().take(1).collect_vec() {
-        none if none.is_empty() => {
-            Ok(Entry { builder: lowering.builder, body: Block::default(), interface })
-        }
+        none if none.is_empty() => Ok(Entry::of_entries(lowering.builder, entries)),
         errors => Err(errors),
     }
 }
