@@ -72,7 +72,7 @@ pub fn emit(program: &Program, interface: &Interface, is_server: bool) -> String
         docs: &docs,
         program,
         names: Names::new(program),
-        is_wide: matches!(interface.kind, Kind::Entries(_)),
+        is_wide: program.int_width == braidc_ir::IntWidth::FULL,
         deferred: VarSet::default(),
         trees: RefCell::default(),
         tables: RefCell::default(),

@@ -45,6 +45,8 @@ pub struct Program {
     /// The code that comes before the foreign functions of each language.
     pub ocaml_modules: Vec<String>,
     pub c_modules: Vec<String>,
+    /// What the passes took the width of an `Int` to be.
+    pub int_width: crate::IntWidth,
 }
 
 /// A function with no free variables.

@@ -6,6 +6,12 @@ use crate::{Arith, Atom, Math, Prim, Scalar};
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct IntWidth(pub u32);
 
+impl Default for IntWidth {
+    fn default() -> IntWidth {
+        IntWidth::FULL
+    }
+}
+
 impl IntWidth {
     pub const FULL: IntWidth = IntWidth(64);
 

@@ -183,6 +183,7 @@ pub fn run(mut builder: Builder, options: &Options, last: Option<&str>) -> Progr
             panic!("the IR is broken after `{name}` {problem}");
         }
     };
+    builder.int_width = options.int_width;
     check(&builder, "lower");
     let mut previous = "lower";
     for pass in PIPELINE {
