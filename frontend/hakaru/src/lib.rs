@@ -1,6 +1,7 @@
 //! The Hakaru front end: text in, core IR out.
 
 mod check;
+mod definitions;
 mod lexer;
 mod lower;
 mod number;
@@ -11,16 +12,24 @@ mod types;
 
 use std::rc::Rc;
 
-use braidc_ir::IntWidth;
 use braidc_ir::interface::Entry;
-use braidc_source::{Diagnostic, Diagnostics, Loader, SourceFile, Sources};
+use braidc_ir::{Builder, IntWidth};
+use braidc_source::{Diagnostic, Diagnostics, Loader, SourceFile, Sources, Span};
 use rustc_hash::FxHashSet;
+
+use definitions::Definition;
 
 use syntax::{Binding, Expr, Form, Name};
 
 /// A well-typed program, or a file of definitions for others to import.
 pub struct Checked {
+    /// A block of all the bindings, the imported ones first.
     term: typed::Term,
+    /// One for each binding before the first draw.
+    definitions: Vec<Definition>,
+    /// Each error in an imported definition, with that definition. One faulty definition does not
+    /// make the rest of a library unusable.
+    latent: Vec<(Span, Diagnostic)>,
     /// What to say if a file of definitions is built.
     without_result: Option<Diagnostic>,
 }
@@ -54,16 +63,26 @@ pub fn check(
     bindings.extend(module.bindings);
     let result = module.result.unwrap_or_else(|| Expr::new(Form::Missing, start));
     let mut type_errors = Vec::new();
-    let mut term = check::program(&bindings, &result, &mut type_errors);
-    term.drop_unused_bindings(&mut FxHashSet::default());
-    // One faulty definition does not make the rest of a library unusable.
-    let is_in_unused_import = |error: &Diagnostic| {
+    let term = check::program(&bindings, &result, &mut type_errors);
+    let mut latent = Vec::new();
+    for error in type_errors {
         let mut extents = bindings[..imported].iter().map(|it| it.name.span.to(it.value.span));
-        let extent = extents.find(|extent| extent.contains(error.span()));
-        extent.is_some_and(|extent| !term.args.iter().any(|kept| extent.contains(kept.span)))
-    };
-    errors.extend(type_errors.into_iter().filter(|error| !is_in_unused_import(error)));
-    if errors.is_empty() { Ok(Checked { term, without_result }) } else { Err(errors) }
+        match extents.find(|extent| extent.contains(error.span())) {
+            Some(extent) => latent.push((extent, error)),
+            None => errors.push(error),
+        }
+    }
+    let leading = bindings.into_iter().take_while(|binding| !binding.draws).enumerate();
+    let definitions = leading.map(|(at, Binding { name, is_def, .. })| Definition {
+        name,
+        is_def,
+        is_imported: at < imported,
+    });
+    let checked = Checked { term, definitions: definitions.collect(), latent, without_result };
+    if !checked.latent.is_empty() {
+        errors.extend(checked.part(checked.result_place()).err().unwrap_or_default());
+    }
+    if errors.is_empty() { Ok(checked) } else { Err(errors) }
 }
 
 impl Checked {
@@ -71,7 +90,22 @@ impl Checked {
         if let Some(diagnostic) = &self.without_result {
             return Err(vec![diagnostic.clone()]);
         }
-        lower::program(&self.term, sources, int_width)
+        let (mut builder, term) = (Builder::default(), self.part(self.result_place())?);
+        let (body, interface) = lower::program(&mut builder, &term, sources, int_width)?;
+        Ok(Entry { builder, body, interface })
+    }
+
+    fn result_place(&self) -> usize {
+        self.term.args.len() - 1
+    }
+
+    /// The value of a binding, or the result, as a program of its own.
+    fn part(&self, at: usize) -> Result<typed::Term, Diagnostics> {
+        let term = self.term.part(at, &mut FxHashSet::default());
+        let is_needed = |extent: Span| term.args.iter().any(|kept| extent.contains(kept.span));
+        let errors = self.latent.iter().filter(|(extent, _)| is_needed(*extent));
+        let errors: Diagnostics = errors.map(|(_, error)| error.clone()).collect();
+        if errors.is_empty() { Ok(term) } else { Err(errors) }
     }
 }
 

@@ -26,6 +26,7 @@ pub struct Binding {
     pub name: Name,
     /// Whether it is written with `<~`.
     pub draws: bool,
+    pub is_def: bool,
     pub value: Expr,
 }
 

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::number::Number;
 use crate::types::Ty;
 
+#[derive(Clone)]
 pub struct Term {
     pub node: Node,
     pub args: Vec<Term>,
@@ -24,18 +25,21 @@ pub struct Local {
     pub ty: Ty,
 }
 
+#[derive(Clone)]
 pub struct Binding {
     pub local: Local,
     /// Whether it draws from its value.
     pub draws: bool,
 }
 
+#[derive(Clone)]
 pub struct Branch {
     pub pattern: Pattern,
     pub locals: Vec<Local>,
 }
 
 /// The comments give the arguments, where they are not just the operands in order.
+#[derive(Clone)]
 pub enum Node {
     Var(usize),
     Number(Number),
@@ -135,23 +139,28 @@ impl Term {
     }
 
     /// Hakaru does not evaluate a binding that nothing uses, so such a binding cannot fail.
-    pub fn drop_unused_bindings(&mut self, used: &mut FxHashSet<usize>) {
-        match &mut self.node {
+    fn without_unused(&self, used: &mut FxHashSet<usize>) -> Term {
+        match &self.node {
+            Node::Block(bindings) => return self.part(bindings.len(), used),
             Node::Var(id) => _ = used.insert(*id),
-            Node::Block(bindings) => {
-                let mut result = self.args.pop().expect("a block has a result");
-                result.drop_unused_bindings(used);
-                let mut kept = Vec::new();
-                for (binding, mut value) in bindings.drain(..).zip(self.args.drain(..)).rev() {
-                    if binding.draws || used.contains(&binding.local.id) {
-                        value.drop_unused_bindings(used);
-                        kept.push((binding, value));
-                    }
-                }
-                (*bindings, self.args) = kept.into_iter().rev().unzip();
-                self.args.push(result);
-            }
-            _ => self.args.iter_mut().for_each(|arg| arg.drop_unused_bindings(used)),
+            _ => {}
         }
+        let args = self.args.iter().map(|arg| arg.without_unused(used)).collect();
+        Term::new(self.node.clone(), args, self.ty.clone(), self.span)
+    }
+
+    /// Of a block: one of its values, or its result, after the bindings that are needed for it.
+    pub fn part(&self, at: usize, used: &mut FxHashSet<usize>) -> Term {
+        let Node::Block(bindings) = &self.node else { unreachable!("only a block has parts") };
+        let (result, mut kept) = (self.args[at].without_unused(used), Vec::new());
+        for (binding, value) in bindings[..at].iter().zip(&self.args).rev() {
+            if binding.draws || used.contains(&binding.local.id) {
+                kept.push((binding.clone(), value.without_unused(used)));
+            }
+        }
+        let (bindings, mut args): (_, Vec<Term>) = kept.into_iter().rev().unzip();
+        let ty = result.ty.clone();
+        args.push(result);
+        Term::new(Node::Block(bindings), args, ty, self.span)
     }
 }

@@ -70,6 +70,16 @@ impl Ty {
         !self.walk().any(|ty| matches!(ty, Ty::Function(..) | Ty::Measure(_)))
     }
 
+    /// The parameters that it takes one after another, and what it then gives.
+    pub fn uncurried(&self) -> (Vec<&Ty>, &Ty) {
+        let (mut params, mut result) = (Vec::new(), self);
+        while let Ty::Function(param, rest) = result {
+            params.push(&**param);
+            result = rest;
+        }
+        (params, result)
+    }
+
     /// The least type that both coerce to.
     pub fn join(&self, other: &Ty) -> Option<Ty> {
         match (self, other) {

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use braidc_ir::interface::{Case, Entry, Interface, Kind, Parameter, Shape};
-use braidc_ir::{Atom, Build, Builder, IntWidth, Type};
+use braidc_ir::interface::{Case, Interface, Kind, Parameter, Shape};
+use braidc_ir::{Atom, Block, Build, Builder, IntWidth, Type};
 use braidc_source::{Diagnostic, Diagnostics, Sources};
 use rustc_hash::FxHashMap;
 
@@ -12,12 +12,18 @@ use super::measures::Facets;
 use crate::typed::{Node, Term};
 use crate::types::Ty;
 
-pub fn program(term: &Term, sources: &Sources, int_width: IntWidth) -> Result<Entry, Diagnostics> {
+/// The block takes the interface's parameters, and gives its value or its sampler.
+pub fn program(
+    builder: &mut Builder,
+    term: &Term,
+    sources: &Sources,
+    int_width: IntWidth,
+) -> Result<(Block, Interface), Diagnostics> {
     // Which facets measure values need is known only once the program has been lowered.
     let mut facets = Facets::default();
     loop {
         let mut lowering = Lowering {
-            builder: Builder::default(),
+            builder,
             sources,
             int_width,
             errors: Vec::new(),
@@ -36,7 +42,7 @@ pub fn program(term: &Term, sources: &Sources, int_width: IntWidth) -> Result<En
         if !lowering.errors.is_empty() {
             return Err(lowering.errors);
         } else if lowering.needed_facets == facets {
-            return Ok(Entry { builder: lowering.builder, body, interface });
+            return Ok((body, interface));
         }
         facets = lowering.needed_facets;
     }

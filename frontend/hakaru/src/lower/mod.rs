@@ -17,7 +17,7 @@ pub use entry::program;
 use measures::Facets;
 
 struct Lowering<'a> {
-    builder: Builder,
+    builder: &'a mut Builder,
     sources: &'a Sources,
     int_width: IntWidth,
     errors: Diagnostics,
@@ -35,7 +35,7 @@ struct Lowering<'a> {
 
 impl Build for Lowering<'_> {
     fn builder(&mut self) -> &mut Builder {
-        &mut self.builder
+        self.builder
     }
 }
 

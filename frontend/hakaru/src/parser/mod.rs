@@ -112,12 +112,13 @@ fn block<'a, I: Tokens<'a>>(
         .map(|((name, operator), value)| Binding {
             name,
             draws: operator.kind == Kind::Draw,
+            is_def: false,
             value,
         });
     let def = optional_token(&[Kind::Def])
         .ignore_then(name())
         .then(right_side(def_function(expr)))
-        .map(|(name, value)| Binding { name, draws: false, value });
+        .map(|(name, value)| Binding { name, draws: false, is_def: true, value });
     let bindings = on_margin().ignore_then(simple.or(def)).repeated().at_least(1).collect();
     let result = on_margin().ignore_then(result).map(Some).or(on_margin().not().map(|()| None));
     spanned(aligned(bindings.then(result)).map(|(bindings, result)| Form::Block(bindings, result)))
