@@ -96,9 +96,12 @@ pub struct Options {
     /// Run large loops and batches of draws on all cores, with OpenMP
     #[arg(short = 'j')]
     pub threads: bool,
-    /// Make a Futhark program take commands by the server protocol
+    /// Make a program that takes commands by Futhark's server protocol
     #[arg(long)]
     pub server: bool,
+    /// Make this Hakaru or MCore definition an entry point, and no others but those named so
+    #[arg(long = "entry", value_name = "NAME")]
+    pub entries: Vec<String>,
     /// -O0 runs no optional pass
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(..=3))]
     pub level: Option<u8>,
@@ -149,6 +152,11 @@ pub enum Language {
 }
 
 impl Options {
+    /// Whether a Hakaru or MCore program is built as its entry points.
+    pub fn wants_entries(&self) -> bool {
+        self.server || !self.entries.is_empty()
+    }
+
     pub fn optimises(&self) -> bool {
         self.level != Some(0)
     }

@@ -68,8 +68,10 @@ fn target_for(checked: &Checked, options: &Options) -> Result<Target> {
         Checked::Hakaru(_) | Checked::Futhark(_) => (options.target.unwrap_or(Target::C), None),
         Checked::Mcore(checked, _) => (checked.target, checked.needs_ocaml.as_ref()),
     };
-    if options.server && !matches!(checked, Checked::Futhark(_)) {
-        return Err(Error::Usage("--server is not supported yet for Hakaru or MCore".into()));
+    if options.wants_entries() && matches!(checked, Checked::Mcore(..)) {
+        return Err(Error::Usage("entry points are not supported yet for MCore".into()));
+    } else if !options.entries.is_empty() && matches!(checked, Checked::Futhark(_)) {
+        return Err(Error::Usage("--entry is not for Futhark, where `entry` marks them".into()));
     }
     match reason {
         _ if !options.threads || target == Target::C => Ok(target),
@@ -170,6 +172,9 @@ impl<'a> Source<'a> {
     fn lower(&self, int_width: IntWidth) -> Result<Entry> {
         let sources = &mut *self.sources.borrow_mut();
         let entry = match &self.checked {
+            Checked::Hakaru(checked) if self.options.wants_entries() => {
+                checked.lower_entries(&self.options.entries, sources)
+            }
             Checked::Hakaru(checked) => checked.lower(sources, int_width),
             Checked::Futhark(program) => braidc_futhark::lower(program, sources),
             Checked::Mcore(checked, linked) => {
@@ -179,10 +184,14 @@ impl<'a> Source<'a> {
         entry.map_err(|errors| faulty(sources, errors))
     }
 
+    /// OCaml's own integers serve, unless the program takes or computes with 64 bits.
+    fn int_width(&self) -> IntWidth {
+        let is_wide = self.options.wants_entries() || matches!(self.checked, Checked::Futhark(_));
+        if self.target == Target::C || is_wide { IntWidth::FULL } else { IntWidth(63) }
+    }
+
     fn through_passes(&self, last: Option<&str>) -> Result<(Program, Interface)> {
-        let is_c = self.target == Target::C;
-        let is_futhark = matches!(self.checked, Checked::Futhark(_));
-        let int_width = IntWidth(if is_c || is_futhark { 64 } else { 63 });
+        let (is_c, int_width) = (self.target == Target::C, self.int_width());
         let mut entry = self.lower(int_width)?;
         let interface = entry.interface.clone();
         if let Kind::Entries(entries) = &interface.kind
@@ -195,8 +204,10 @@ impl<'a> Source<'a> {
             Some(_) if interface.kind == Kind::Command => {
                 return Err(Error::Usage("-F is not supported yet for MCore".into()));
             }
-            Some(_) if is_futhark => {
-                return Err(Error::Usage("-F is not supported yet for Futhark".into()));
+            Some(_) if matches!(interface.kind, Kind::Entries(_)) => {
+                return Err(Error::Usage(
+                    "-F is not supported yet for Futhark, or with entry points".into(),
+                ));
             }
             Some(_) if !is_c => {
                 return Err(Error::Usage("-F is not supported yet for the OCaml target".into()));
