@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 packages=(gcc clang libomp-dev ocaml ocaml-findlib libzarith-ocaml-dev libsundials-dev
-  coinor-libipopt-dev time)
+  coinor-libipopt-dev time ocaml-dune chromium python3-dev python3-venv)
 
 # Elsewhere than on Debian and its kin, a test that lacks a tool fails and names it.
 if command -v apt-get > /dev/null; then
@@ -24,6 +24,13 @@ if command -v apt-get > /dev/null; then
   if ! [ -e "$(clang -print-runtime-dir)" ] || ! ls "$(clang -print-runtime-dir)" | grep -q asan; then
     install "libclang-rt-$(clang -dumpversion | cut -d. -f1)-dev"
   fi
+fi
+
+# Futhark's own clients, and the checkers for Python.
+if ! cmp -s tests/clients/requirements.txt target/python/requirements.txt; then
+  python3 -m venv --clear target/python
+  target/python/bin/pip install --quiet -r tests/clients/requirements.txt
+  cp tests/clients/requirements.txt target/python
 fi
 
 cargo test --workspace --locked "$@"

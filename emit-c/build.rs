@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 /// Each uses only those before it. The flag says whether it has anything to precompile.
-const FILES: [(&str, bool); 32] = [
+const FILES: &[(&str, bool)] = &[
     ("base", true),
     ("scalars", true),
     ("routines", false),
@@ -34,11 +34,15 @@ const FILES: [(&str, bool); 32] = [
     ("value_reading", true),
     ("value_writing", true),
     ("entries", true),
-    ("server_variables", true),
+    ("variables", true),
+    ("variable_parts", true),
+    ("variable_arrays", true),
+    ("server_names", true),
     ("server_files", true),
-    ("server_records", true),
-    ("server_arrays", true),
+    ("server_values", true),
     ("server", true),
+    ("stack", false),
+    ("api", false),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -46,7 +50,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let (mut whole, mut shared) =
         (String::new(), String::from("#define BRAIDC_API\n#define BRAIDC_PRECOMPILED\n"));
-    for (name, is_shared) in FILES {
+    for &(name, is_shared) in FILES {
         let text = fs::read_to_string(format!("runtime/{name}.c"))? + "\n";
         whole += &text;
         shared += if is_shared { &text } else { "" };

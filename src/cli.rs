@@ -27,7 +27,7 @@ pub enum Command {
         #[arg(last = true)]
         args: Vec<OsString>,
     },
-    /// Build an executable
+    /// Build an executable, or a library
     Build {
         /// The program, or - for standard input
         file: PathBuf,
@@ -99,6 +99,12 @@ pub struct Options {
     /// Make a program that takes commands by Futhark's server protocol
     #[arg(long)]
     pub server: bool,
+    /// Write a library, for C or OCaml programs to call, in place of an executable
+    #[arg(long, conflicts_with = "server")]
+    pub library: bool,
+    /// Start the names in a C library with this [default: futhark]
+    #[arg(long, value_name = "NAME", requires = "library", value_parser = crate::library::prefix)]
+    pub prefix: Option<String>,
     /// Make this Hakaru or MCore definition an entry point, and no others but those named so
     #[arg(long = "entry", value_name = "NAME")]
     pub entries: Vec<String>,
@@ -154,7 +160,12 @@ pub enum Language {
 impl Options {
     /// Whether a Hakaru or MCore program is built as its entry points.
     pub fn wants_entries(&self) -> bool {
-        self.server || !self.entries.is_empty()
+        self.serves_clients() || !self.entries.is_empty()
+    }
+
+    /// Whether other programs call it, with values that a command line could not carry.
+    pub fn serves_clients(&self) -> bool {
+        self.server || self.library
     }
 
     pub fn optimises(&self) -> bool {

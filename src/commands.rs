@@ -9,10 +9,19 @@ use crate::cli::{Command, Options};
 use crate::compile::{Purpose, Source};
 use crate::error::{Error, Result};
 use crate::files::{self, Output};
-use crate::{cache, doctor, externals, testing};
+use crate::{cache, doctor, externals, library, testing};
 
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
+        Command::Run { options, .. }
+        | Command::Emit { options, ir: None, .. }
+        | Command::Test { options, .. }
+            if options.library =>
+        {
+            Err(Error::Usage(
+                "a library is several files: write them with `braidc build --library`".into(),
+            ))
+        }
         Command::Run { file, options, args } => {
             run_program(&prepare(&file, &options)?, &file, &args)
         }
@@ -84,6 +93,9 @@ pub fn write_text(source: &Source, text: &str, output: Option<&Path>) -> Result<
 }
 
 pub fn build(source: &Source, output: &Path) -> Result<ExitCode> {
+    if source.options.library {
+        return library::write(source, output);
+    }
     let executable = cache::executable(source)?;
     let contents =
         std::fs::File::open(&executable.path).map_err(Error::on_file("read", &executable.path))?;

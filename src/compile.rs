@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use braidc_externals::{Binding, Package};
-use braidc_ir::interface::{self, Entry, Interface, Kind, PrintStyle, ValueEntry};
+use braidc_ir::interface::{self, Access, Entry, Interface, Kind, PrintStyle, ValueEntry};
 use braidc_ir::{IntWidth, Program, passes};
 use braidc_source::{Diagnostics, Disk, Sources};
 use itertools::Itertools;
@@ -38,6 +38,8 @@ pub struct Code {
     pub text: String,
     /// The C that OCaml code must be linked with.
     pub stubs: Option<String>,
+    /// The files that describe a library, each with its extension.
+    pub beside: Vec<(&'static str, String)>,
 }
 
 /// What a program is checked for.
@@ -195,7 +197,7 @@ impl<'a> Source<'a> {
         let mut entry = self.lower(int_width)?;
         let interface = entry.interface.clone();
         if let Kind::Entries(entries) = &interface.kind
-            && !self.options.server
+            && !self.options.serves_clients()
         {
             let mut entries = entries.iter();
             entry.builder.entries.retain(|_| entries.next().is_some_and(ValueEntry::can_run));
@@ -236,25 +238,51 @@ impl<'a> Source<'a> {
     /// C that is not `self_contained` needs the precompiled runtime.
     pub fn code(&self, self_contained: bool) -> Result<Code> {
         let (program, interface) = self.through_passes(None)?;
+        Ok(match self.target {
+            Target::C => self.c_code(program, &interface, self_contained),
+            Target::Ocaml => self.ocaml_code(&program, &interface),
+        })
+    }
+
+    fn access<L>(&self, library: Option<L>) -> Access<L> {
+        let plain = if self.options.server { Access::Server } else { Access::Executable };
+        library.map_or(plain, Access::Library)
+    }
+
+    fn library_entries<'i>(&self, interface: &'i Interface) -> Option<&'i [ValueEntry]> {
+        let Kind::Entries(entries) = &interface.kind else { return None };
+        self.options.library.then_some(entries)
+    }
+
+    fn c_code(&self, program: Program, interface: &Interface, self_contained: bool) -> Code {
+        let threads = self.options.threads;
+        let prefix = self.options.prefix.as_deref().unwrap_or(braidc_emit_c::USUAL_PREFIX);
+        let library = self.library_entries(interface);
+        let library = library.map(|entries| braidc_emit_c::Library::new(entries, prefix, threads));
         let options = braidc_emit_c::Options {
             function: self.function.as_deref(),
-            threads: self.options.threads,
-            server: self.options.server,
+            threads,
+            access: self.access(library.as_ref()),
             self_contained,
         };
-        Ok(match self.target {
-            Target::C => {
-                Code { text: braidc_emit_c::emit(program, &interface, options), stubs: None }
-            }
-            Target::Ocaml => Code {
-                text: braidc_emit_ocaml::emit(&program, &interface, options.server),
-                stubs: match &interface.kind {
-                    Kind::Entries(entries) if options.server => {
-                        Some(braidc_emit_c::ocaml_server(entries))
-                    }
-                    _ => braidc_emit_c::ocaml_stubs(&program),
-                },
+        let beside = library.iter().flat_map(|it| [("h", it.header()), ("json", it.manifest())]);
+        let text = braidc_emit_c::emit(program, interface, options);
+        Code { text, stubs: None, beside: beside.collect() }
+    }
+
+    fn ocaml_code(&self, program: &Program, interface: &Interface) -> Code {
+        let has_int64 = matches!(self.checked, Checked::Futhark(_));
+        let library = self.library_entries(interface);
+        let library = library.map(|entries| braidc_emit_ocaml::Library::new(entries, has_int64));
+        Code {
+            text: braidc_emit_ocaml::emit(program, interface, self.access(library.as_ref())),
+            stubs: match &interface.kind {
+                Kind::Entries(entries) if self.options.server => {
+                    Some(braidc_emit_c::ocaml_server(entries))
+                }
+                _ => braidc_emit_c::ocaml_stubs(program),
             },
-        })
+            beside: library.iter().map(|it| ("mli", it.signature())).collect(),
+        }
     }
 }

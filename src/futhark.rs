@@ -56,7 +56,8 @@ struct Build {
     // Checks are always on, and an executable is the default.
     #[arg(long, alias = "executable", hide = true)]
     safe: bool,
-    #[arg(long, hide = true)]
+    /// Write OUT.c, OUT.h and OUT.json, for C programs to call, in place of an executable
+    #[arg(long, conflicts_with = "server")]
     library: bool,
     #[arg(long, hide = true)]
     entry_point: Vec<String>,
@@ -126,15 +127,15 @@ impl Backend {
 
 impl Build {
     fn run(self, backend: Backend) -> Result<ExitCode> {
-        refuse_absent([
-            ("--library", self.library),
-            ("--entry-point", !self.entry_point.is_empty()),
-        ])?;
-        let options =
-            Options { verbose: self.verbose > 0, server: self.server, ..backend.options() };
+        refuse_absent([("--entry-point", !self.entry_point.is_empty())])?;
+        let (server, library) = (self.server, self.library);
+        let options = Options { verbose: self.verbose > 0, server, library, ..backend.options() };
         let source = commands::prepare(&self.file, &options)?;
         let executable = self.output.unwrap_or_else(|| self.file.with_extension(""));
-        commands::build(&source, &executable)?;
+        let status = commands::build(&source, &executable)?;
+        if library {
+            return Ok(status);
+        }
         let mut c_file = executable.into_os_string();
         c_file.push(".c");
         commands::emit(&source, Some(Path::new(&c_file)))

@@ -12,6 +12,7 @@ mod futhark;
 mod futhark_tests;
 mod hkc;
 mod host;
+mod library;
 mod mi;
 mod testing;
 mod toolchain;

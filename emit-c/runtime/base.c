@@ -13,6 +13,13 @@
 
 #define BR_DATA static __attribute__((unused))
 
+// A shared library may be loaded late, when there is no room for the faster kind.
+#if defined(__PIC__) && !defined(__PIE__)
+#define BR_FAST_LOCAL
+#else
+#define BR_FAST_LOCAL __attribute__((tls_model("initial-exec")))
+#endif
+
 #define BR_INFINITY __builtin_inf()
 
 #define BR_NAN __builtin_nan("")

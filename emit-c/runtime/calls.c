@@ -1,5 +1,5 @@
 // A tail call bounces if the stack has grown below this.
-BRAIDC_API __thread uintptr_t br_stack_floor __attribute__((tls_model("initial-exec")));
+BRAIDC_API __thread uintptr_t br_stack_floor BR_FAST_LOCAL;
 
 #define br_is_deep() ((uintptr_t)__builtin_frame_address(0) < br_stack_floor)
 
@@ -9,7 +9,7 @@ typedef struct {
   int64_t count;
   br_any args[8];
 } br_pending_call;
-BRAIDC_API __thread br_pending_call br_bounced __attribute__((tls_model("initial-exec")));
+BRAIDC_API __thread br_pending_call br_bounced BR_FAST_LOCAL;
 
 // What a function gives if it has bounced.
 #define BR_BOUNCE ((br_any)0)

@@ -78,8 +78,7 @@ enum { BR_PARTIAL = 241, BR_CLOSURE = BR_PARTIAL, BR_ARRAY = 250, BR_REAL, BR_RE
 #define BR_SIZE_COUNT 64
 
 // A free cell's header is the next one.
-BRAIDC_API __thread br_cell *br_free_cells[BR_SIZE_COUNT]
-    __attribute__((tls_model("initial-exec")));
+BRAIDC_API __thread br_cell *br_free_cells[BR_SIZE_COUNT] BR_FAST_LOCAL;
 
 // A page holds cells of one size, after this.
 typedef struct br_page {

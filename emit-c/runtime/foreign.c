@@ -1,5 +1,5 @@
 // The position of the latest call of an external, and the external's name.
-BRAIDC_API __thread const char *const *br_blamed __attribute__((tls_model("initial-exec")));
+BRAIDC_API __thread const char *const *br_blamed BR_FAST_LOCAL;
 
 BRAIDC_API __attribute__((noreturn, cold)) void br_fail_external(const char *problem) {
   if (!br_blamed) br_fail(br_program_name, "%s", problem);

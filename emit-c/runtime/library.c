@@ -1,14 +1,7 @@
 // Runs one call of a library function, and frees all that a failure leaves behind.
 static bool br_library_call(void (*run)(void *), void *context, void (*handler)(const char *)) {
-  br_ledger ledger = {.ring = {.next = &ledger.ring, .previous = &ledger.ring}}, *outer = &ledger;
   br_failure failure;
-  br_swap_ledger(&outer);
-  bool finished = br_attempt(run, context, &failure);
-  br_swap_ledger(&outer);
-  for (br_object *object = ledger.ring.next, *next; object != &ledger.ring; object = next) {
-    next = object->next;
-    free(object);
-  }
+  bool finished = br_attempt_on_ledger(run, context, &failure, false);
   if (!finished && !handler) br_raise(&failure);
   if (!finished) handler(failure.text);
   return finished;

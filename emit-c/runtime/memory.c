@@ -4,6 +4,7 @@ typedef struct br_object {
   // Releases what the object holds.
   void (*drop)(struct br_object *);
   int64_t length;
+  size_t bytes;
   struct br_object *next, *previous;
 } br_object;
 
@@ -36,6 +37,21 @@ BRAIDC_API void br_swap_ledger(br_ledger **ledger) {
   *ledger = previous;
 }
 
+// Frees what `run` leaves allocated, unless it finishes and `keeps` is set.
+BRAIDC_API bool br_attempt_on_ledger(void (*run)(void *), void *context, br_failure *failure,
+                                     bool keeps) {
+  br_ledger ledger = {.ring = {.next = &ledger.ring, .previous = &ledger.ring}}, *outer = &ledger;
+  br_swap_ledger(&outer);
+  bool finished = br_attempt(run, context, failure);
+  br_swap_ledger(&outer);
+  if (finished && keeps) return true;
+  for (br_object *object = ledger.ring.next, *next; object != &ledger.ring; object = next) {
+    next = object->next;
+    free(object);
+  }
+  return finished;
+}
+
 // Elements start on a boundary that no vector load straddles.
 #define BR_ALIGNMENT 64
 
@@ -51,13 +67,35 @@ static void br_prefer_huge_pages(void *start, size_t bytes) {
 #endif
 }
 
+// The block of this size that was freed last waits for the next one like it, as in a loop of time
+// steps. Small blocks would otherwise split its place, and the heap would grow.
+enum { BR_SMALLEST_KEPT = 1 << 17, BR_LARGEST_KEPT = 1 << 25 };
+static br_object *br_kept_block;
+
+static br_object *br_take_kept_block(void) {
+  return __atomic_exchange_n(&br_kept_block, NULL, __ATOMIC_ACQ_REL);
+}
+
+static br_object *br_take_block(size_t bytes) {
+  br_object *kept = bytes >= BR_SMALLEST_KEPT ? br_take_kept_block() : NULL;
+  if (kept && kept->bytes == bytes) return kept;
+  free(kept);
+  br_object *fresh = malloc(bytes);
+  if (fresh) br_prefer_huge_pages(fresh, bytes);
+  return fresh;
+}
+
+static void br_return_block(br_object *block) {
+  bool is_kept = block->bytes >= BR_SMALLEST_KEPT && block->bytes <= BR_LARGEST_KEPT;
+  free(is_kept ? __atomic_exchange_n(&br_kept_block, block, __ATOMIC_ACQ_REL) : block);
+}
+
 BRAIDC_API br_object *br_allocate(int64_t length, size_t element_size, void (*drop)(br_object *)) {
   bool is_plausible = length < (int64_t)1 << 46;
   size_t bytes = sizeof(br_object) + BR_ALIGNMENT + (is_plausible ? length * element_size : 0);
-  br_object *object = is_plausible ? malloc(bytes) : NULL;
+  br_object *object = is_plausible ? br_take_block(bytes) : NULL;
   if (!object) br_fail("memory", "an array of %lld elements does not fit", (long long)length);
-  br_prefer_huge_pages(object, bytes);
-  *object = (br_object){.references = 1, .drop = drop, .length = length};
+  *object = (br_object){.references = 1, .drop = drop, .length = length, .bytes = bytes};
   if (br_current_ledger) br_record(object, true);
   return object;
 }
@@ -74,7 +112,7 @@ BRAIDC_API void br_free(br_object *object) {
   while ((object = queue)) {
     queue = object->next;
     if (object->drop) object->drop(object);
-    free(object);
+    br_return_block(object);
   }
   is_draining = false;
 }

@@ -1,98 +1,69 @@
-static const br_server_entry *br_entry_named(const char *name) {
-  for (const br_server_entry *entry = br_server.entries; entry->name; entry++)
+static const br_typed_entry *br_entry_named(const char *name) {
+  for (const br_typed_entry *entry = br_server.entries; entry->name; entry++)
     if (strcmp(entry->name, name) == 0) return entry;
   BR_REFUSE("there is no entry point `%s`", name);
 }
 
 static void br_serve_entry_points(br_words words) {
   (void)words;
-  for (const br_server_entry *entry = br_server.entries; entry->name; entry++)
+  for (const br_typed_entry *entry = br_server.entries; entry->name; entry++)
     puts(entry->name);
 }
 
-static void br_print_part_types(const br_server_type *type) {
-  for (int part = 0; part < type->part_count; part++)
-    puts(type->parts[part].type->name);
+static void br_print_marked(char mark, const br_type *type) {
+  printf("%s%s\n", mark == '*' ? "*" : "", type->name);
 }
 
 static void br_serve_inputs(br_words words) {
-  br_print_part_types(br_entry_named(words.at[0])->params);
+  const br_typed_entry *entry = br_entry_named(words.at[0]);
+  for (int part = 0; part < entry->params->part_count; part++)
+    br_print_marked(entry->marks[part], entry->params->parts[part].type);
 }
 
 static void br_serve_output(br_words words) {
-  puts(br_entry_named(words.at[0])->result->name);
+  const br_typed_entry *entry = br_entry_named(words.at[0]);
+  br_print_marked(entry->marks[entry->params->part_count], entry->result);
 }
 
 // In the older dialect, a tuple is an output for each of its parts.
 static void br_serve_outputs(br_words words) {
-  const br_server_type *result = br_entry_named(words.at[0])->result;
-  if (result->kind == BR_TUPLE_TYPE)
-    br_print_part_types(result);
-  else
-    puts(result->name);
+  const br_type *result = br_entry_named(words.at[0])->result;
+  if (result->kind != BR_TUPLE_TYPE) br_serve_output(words);
+  for (int part = 0; result->kind == BR_TUPLE_TYPE && part < result->part_count; part++)
+    puts(result->parts[part].type->name);
 }
 
-typedef struct {
-  const br_server_entry *entry;
-  br_variable *arguments, *result;
-} br_served_call;
-
-static void br_enter_served_call(void *context) {
-  br_served_call *call = context;
-  call->entry->run(call->arguments->leaves, call->result->leaves);
-}
-
-// A failure skips the releases that were due. So what the call allocated is freed by its ledger,
-// and the arguments' counts are put back. Gives the microseconds that it took.
-static int64_t br_run_served_call(br_served_call call) {
-  const br_value *leaves = call.arguments->leaves;
-  int count = call.arguments->type->leaf_count;
-  int64_t *references = br_scratch(count * sizeof *references);
-  for (int leaf = 0; leaf < count; leaf++)
-    if (leaves[leaf].owner) references[leaf] = leaves[leaf].owner->references;
-  br_ledger ledger = {.ring = {.next = &ledger.ring, .previous = &ledger.ring}}, *outer = &ledger;
-  br_failure failure;
-  int64_t start = br_monotonic_nanoseconds();
-  br_swap_ledger(&outer);
-  bool finished = br_attempt(br_enter_served_call, &call, &failure);
-  br_swap_ledger(&outer);
-  if (finished) return (br_monotonic_nanoseconds() - start) / 1000;
-  for (br_object *object = ledger.ring.next, *next; object != &ledger.ring; object = next) {
-    next = object->next;
-    free(object);
-  }
-  for (int leaf = 0; leaf < count; leaf++)
-    if (leaves[leaf].owner) leaves[leaf].owner->references = references[leaf];
-  br_raise(&failure);
+static void br_serve_attributes(br_words words) {
+  fputs(br_entry_named(words.at[0])->attributes, stdout);
 }
 
 // The number of words tells the dialects apart.
 static void br_serve_call(br_words words) {
-  const br_server_entry *entry = br_entry_named(words.at[0]);
-  const br_server_type *type = entry->result;
+  const br_typed_entry *entry = br_entry_named(words.at[0]);
+  const br_type *type = entry->result;
   br_words outputs = {words.count - 1 - entry->params->part_count, words.at + 1};
   bool is_split = outputs.count != 1;
   if (is_split && (type->kind != BR_TUPLE_TYPE || outputs.count != type->part_count))
     BR_REFUSE("expected a variable for the result of `%s` and %d for its inputs, found %lld in all",
               entry->name, entry->params->part_count, (long long)words.count - 1);
-  br_served_call call = {entry, br_new_variable(NULL, entry->params), NULL};
-  br_join_parts(call.arguments, 0, entry->params, br_words_from(words, 1 + outputs.count));
-  call.result = br_new_variable(is_split ? NULL : outputs.at[0], type);
+  br_variable **inputs =
+      br_parts_named(br_words_from(words, 1 + outputs.count), entry->params, true);
+  br_entry_call call = {entry, br_new_variable(NULL, entry->params), NULL};
+  br_join_parts(call.arguments, 0, entry->params, inputs);
   // The names are claimed first, so that a wrong one does not cost a run.
-  br_variable **parts = br_scratch(outputs.count * sizeof *parts);
-  for (int part = 0; is_split && part < outputs.count; part++)
-    parts[part] = br_new_variable(outputs.at[part], type->parts[part].type);
-  printf("runtime: %lld\n", (long long)br_run_served_call(call));
-  for (int part = 0; is_split && part < outputs.count; part++)
-    br_share_leaves(parts[part], 0, call.result, br_first_leaf(type, part),
-                    parts[part]->type->leaf_count);
+  call.result = is_split ? br_new_variable(NULL, type) : br_name_new_variable(outputs.at[0], type);
+  br_variable **parts = is_split ? br_parts_named(outputs, type, false) : NULL;
+  int64_t start = br_monotonic_nanoseconds();
+  br_call_entry(call);
+  printf("runtime: %lld\n", (long long)(br_monotonic_nanoseconds() - start) / 1000);
+  if (is_split) br_split_parts(call.result, 0, type, parts);
+  for (int part = 0; part < entry->params->part_count; part++)
+    inputs[part]->is_consumed |= entry->marks[part] == '*';
 }
 
 static void br_serve_clear(br_words words) {
   (void)words;
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
+  br_return_memory();
 }
 
 // No events are recorded, so there is nothing to pause and the report is empty.
@@ -102,10 +73,10 @@ static void br_serve_profiling(br_words words) {
 
 static void br_serve_report(br_words words) {
   (void)words;
-  puts("{\"memory\":{},\"events\":[]}");
+  puts(BR_EMPTY_REPORT);
 }
 
-static void br_serve_empty_list(br_words words) {
+static void br_serve_tuning_params(br_words words) {
   br_entry_named(words.at[0]);
 }
 
@@ -149,8 +120,8 @@ static const struct {
     {"pause_profiling", "", br_serve_profiling},
     {"unpause_profiling", "", br_serve_profiling},
     {"report", "", br_serve_report},
-    {"attributes", " ENTRY", br_serve_empty_list},
-    {"tuning_params", " ENTRY", br_serve_empty_list},
+    {"attributes", " ENTRY", br_serve_attributes},
+    {"tuning_params", " ENTRY", br_serve_tuning_params},
     {"tuning_param_class", " PARAMETER", br_serve_tuning_param},
     {"set_tuning_param", " PARAMETER VALUE", br_serve_tuning_param},
 };
@@ -170,13 +141,13 @@ static br_words br_split_words(char *line) {
 }
 
 static void br_serve_line(void *line) {
-  br_server.command = br_program_name;
+  br_request.name = br_program_name;
   br_words words = br_split_words(line);
   if (words.count == 0) BR_REFUSE("expected a command");
   for (size_t at = 0; at < sizeof br_server_commands / sizeof *br_server_commands; at++) {
     const char *name = br_server_commands[at].name, *form = br_server_commands[at].form;
     if (strcmp(name, words.at[0]) != 0) continue;
-    br_server.command = name;
+    br_request.name = name;
     bool is_open = strchr(form, '.') != NULL;
     int least = 1 - is_open;
     for (const char *letter = form; *letter; letter++)
@@ -189,6 +160,15 @@ static void br_serve_line(void *line) {
   BR_REFUSE("there is no command `%s`", words.at[0]);
 }
 
+// No line of the message may pass for one of the protocol's own.
+static void br_print_failure(const br_failure *failure) {
+  char *message = br_take_message(failure);
+  puts("%%% FAILURE");
+  for (char *rest = message, *line; (line = strsep(&rest, "\n"));)
+    if (rest || *line) printf("%s%s\n", strncmp(line, "%%%", 3) == 0 ? " " : "", line);
+  free(message);
+}
+
 // Says whether the client still listens.
 static bool br_prompt(void) {
   return puts("%%% OK") != EOF && fflush(stdout) == 0;
@@ -196,8 +176,8 @@ static bool br_prompt(void) {
 
 // The whole of a server's `main`. The entries end with one that has no name; `set_threads` may be
 // null.
-BRAIDC_API int br_serve(int argc, char **argv, const br_server_type *types,
-                        const br_server_entry *entries, void (*set_threads)(int)) {
+BRAIDC_API int br_serve(int argc, char **argv, const br_type *types, const br_typed_entry *entries,
+                        void (*set_threads)(int)) {
   br_prepare_process(argc, argv);
   int threads = br_read_entry_options(argc, argv, NULL).threads;
   if (set_threads && threads >= 1) set_threads(threads);
@@ -210,10 +190,10 @@ BRAIDC_API int br_serve(int argc, char **argv, const br_server_type *types,
     br_failure failure;
     bool succeeded = br_attempt(br_serve_line, line, &failure);
     br_end_command(succeeded);
-    if (!succeeded) printf("%s\n%s\n", "%%% FAILURE", failure.text);
+    if (!succeeded) br_print_failure(&failure);
   }
   free(line);
   while (br_server.variables)
-    br_drop_variable(*(br_variable **)br_server.variables);
+    br_forget_variable(*(br_variable **)br_server.variables);
   return feof(stdin) ? 0 : 1;
 }

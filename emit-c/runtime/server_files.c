@@ -1,28 +1,3 @@
-// Refuses leaves that no value has. They lie within `depth` arrays.
-static void br_check_leaves(const br_server_type *type, const br_value *leaves, int depth,
-                            const char *name) {
-  if (type->kind == BR_ARRAY_TYPE) {
-    depth += type->rank;
-    for (int leaf = 1; leaf < type->leaf_count; leaf++)
-      if (memcmp(leaves[leaf].shape, leaves->shape, depth * sizeof *leaves->shape) != 0)
-        BR_REFUSE("the parts of an array in `%s` differ in size", name);
-    type = type->element;
-  }
-  if (type->kind == BR_SUM_TYPE) {
-    const int32_t *tags = leaves->data;
-    for (int64_t at = br_product(leaves->shape, depth); at-- > 0;)
-      if (tags[at] < 0 || tags[at] >= type->part_count)
-        BR_REFUSE("the type %s in `%s` has no variant number %d", type->name, name, tags[at]);
-    leaves++;
-  } else if (type->kind == BR_TUPLE_TYPE && !type->part_count && leaves->shape[depth] != 0) {
-    BR_REFUSE("an empty record in `%s` has elements", name);
-  }
-  for (int part = 0; part < type->part_count; part++) {
-    br_check_leaves(type->parts[part].type, leaves, depth, name);
-    leaves += type->parts[part].type->leaf_count;
-  }
-}
-
 #include <fcntl.h>
 static void br_serve_restore(br_words words) {
   static br_input input;
@@ -31,14 +6,14 @@ static void br_serve_restore(br_words words) {
   int64_t count = words.count / 2;
   br_variable **variables = br_scratch(count * sizeof *variables);
   for (int64_t at = 0; at < count; at++)
-    variables[at] = br_new_variable(words.at[1 + 2 * at], br_type_named(words.at[2 + 2 * at]));
+    variables[at] = br_name_new_variable(words.at[1 + 2 * at], br_type_named(words.at[2 + 2 * at]));
   if ((br_server.file = open(path, O_RDONLY)) < 0)
     BR_REFUSE("cannot read `%s`: %s", path, strerror(errno));
   br_open_input(&input, br_server.file, path, "value");
   for (int64_t at = 0; at < count; at++) {
     br_variable *variable = variables[at];
     br_read_values(&input, variable->type->leaves, variable->leaves);
-    br_check_leaves(variable->type, variable->leaves, 0, variable->name);
+    br_check_variable(variable);
   }
   br_require_end(&input);
 }

@@ -34,7 +34,7 @@ static value br_column_to_ocaml(const br_value_type *type, const br_value *leaf)
   CAMLreturn(boxed);
 }
 
-static value br_leaves_to_ocaml(const br_server_type *whole, const br_value *leaves) {
+static value br_leaves_to_ocaml(const br_type *whole, const br_value *leaves) {
   CAMLparam0();
   CAMLlocal4(all, one, shape, column);
   const char *types = whole->leaves;
@@ -73,7 +73,7 @@ static void br_leaf_from_ocaml(const br_value_type *type, value from, br_value *
 }
 
 // The OCaml function takes the entry point's number, and gives `Ok` results or an `Error` message.
-static void br_call_ocaml(const br_server_entry *entry, int number, const br_value *in,
+static void br_call_ocaml(const br_typed_entry *entry, int number, const br_value *in,
                           br_value *out) {
   value arguments = br_leaves_to_ocaml(entry->params, in);
   value outcome = caml_callback2(*caml_named_value("call_entry"), Val_int(number), arguments);

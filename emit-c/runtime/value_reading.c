@@ -99,6 +99,7 @@ static void br_resize_value(br_value *value, int64_t length, int size) {
   if (!moved) br_fail("memory", "an array of %lld elements does not fit", (long long)length);
   br_prefer_huge_pages(moved, bytes);
   moved->length = length;
+  moved->bytes = bytes;
   value->owner = moved;
   value->data = br_elements(moved);
   if (value->data != (char *)moved + gap) memmove(value->data, (char *)moved + gap, kept * size);

@@ -1,26 +1,23 @@
-static const br_server_type *br_as_array(const br_server_type *type) {
-  return br_require_type(type->kind == BR_ARRAY_TYPE, type, "an array");
-}
-
-static int64_t br_number_in(const char *word) {
-  int64_t number;
-  if (br_integer_word(word, word + strlen(word), true, sizeof number, &number) != BR_WORD_FITS)
-    BR_REFUSE("expected an integer, found `%s`", word);
-  return number;
-}
-
 // An element's place in row-major order.
-static int64_t br_place_in(const br_variable *array, br_words indices) {
-  br_require_count(indices, br_as_array(array->type)->rank, "indices");
+static int64_t br_place_in(const br_variable *array, const int64_t *indices) {
   uint64_t place = 0;
-  for (int axis = 0; axis < indices.count; axis++) {
-    int64_t index = br_number_in(indices.at[axis]), size = array->leaves->shape[axis];
+  for (int axis = 0; axis < array->type->rank; axis++) {
+    int64_t index = indices[axis], size = array->leaves->shape[axis];
     if (index < 0 || index >= size)
       BR_REFUSE("the index %lld is out of bounds for a size of %lld", (long long)index,
                 (long long)size);
     place = place * size + index;
   }
   return place;
+}
+
+// Gives a fresh array its sizes, and says how many elements it then needs.
+static int64_t br_set_shape(br_variable *array, const int64_t *shape) {
+  br_value_type type = {.rank = array->type->rank, .size = array->leaf_types->size};
+  int64_t count = br_elements_in_shape(&type, shape);
+  if (count < 0) BR_REFUSE("the shape has a negative size, or is too large");
+  memcpy(array->leaves->shape, shape, type.rank * sizeof *shape);
+  return count;
 }
 
 // Of one element's share of a leaf.
@@ -41,7 +38,7 @@ static bool br_is_misfit(const br_variable *array, const br_variable *element, i
 }
 
 __attribute__((noreturn)) static void br_refuse_misfit(const br_variable *element) {
-  BR_REFUSE("the sizes within `%s` differ from those of the other elements", element->name);
+  BR_REFUSE("the sizes within `%s` differ from those of the other elements", br_title(element));
 }
 
 // Gives a leaf of a fresh array its elements, with rows as in `model`, which may be null.
@@ -69,20 +66,6 @@ static void br_put_row(br_variable *array, int64_t place, const br_variable *ele
     memset(to, 0, bytes);
 }
 
-static void br_serve_rank(br_words words) {
-  printf("%d\n", br_as_array(br_type_named(words.at[0]))->rank);
-}
-
-static void br_serve_elemtype(br_words words) {
-  puts(br_as_array(br_type_named(words.at[0]))->element->name);
-}
-
-static void br_serve_shape(br_words words) {
-  const br_variable *array = br_variable_named(words.at[0]);
-  for (int axis = 0; axis < br_as_array(array->type)->rank; axis++)
-    printf("%lld\n", (long long)array->leaves->shape[axis]);
-}
-
 // The sizes within an element come from the first that holds the leaf, or else from the first.
 static void br_fill_leaf(br_variable *array, int leaf, br_variable **elements, int64_t count) {
   int64_t model = 0;
@@ -95,21 +78,8 @@ static void br_fill_leaf(br_variable *array, int leaf, br_variable **elements, i
   }
 }
 
-static void br_serve_new_array(br_words words) {
-  const br_server_type *type = br_as_array(br_type_named(words.at[1]));
-  if (words.count < 2 + type->rank) br_require_count(br_words_from(words, 2), type->rank, "sizes");
-  br_variable *array = br_new_variable(words.at[0], type);
-  int64_t *shape = array->leaves->shape;
-  for (int axis = 0; axis < type->rank; axis++)
-    shape[axis] = br_number_in(words.at[2 + axis]);
-  int64_t count = br_elements_in_shape(&(br_value_type){.rank = type->rank, .size = 1}, shape);
-  if (count < 0) BR_REFUSE("the shape has a negative size, or is too large");
-  br_words names = br_words_from(words, 2 + type->rank);
-  br_require_count(names, count, "elements");
-  br_variable **elements = br_scratch(count * sizeof *elements);
-  for (int64_t place = 0; place < count; place++)
-    elements[place] = br_variable_of_type(names.at[place], type->element);
-  for (int leaf = 0; leaf < type->leaf_count; leaf++)
+static void br_fill_array(br_variable *array, br_variable **elements, int64_t count) {
+  for (int leaf = 0; leaf < array->type->leaf_count; leaf++)
     br_fill_leaf(array, leaf, elements, count);
 }
 
@@ -121,10 +91,8 @@ static bool br_any_holds_leaf(const br_variable *array, int leaf) {
 
 // All that may fail comes before the first change. A payload that no element had takes its sizes
 // from the new one.
-static void br_serve_set(br_words words) {
-  br_variable *array = br_variable_named(words.at[0]);
-  int64_t place = br_place_in(array, br_words_from(words, 2));
-  const br_variable *element = br_variable_of_type(words.at[1], array->type->element);
+static void br_set_element(br_variable *array, const int64_t *indices, const br_variable *element) {
+  int64_t place = br_place_in(array, indices);
   br_variable *resized = br_new_variable(NULL, array->type);
   for (int leaf = 0; leaf < array->type->leaf_count; leaf++) {
     br_value *value = &array->leaves[leaf];
@@ -148,10 +116,8 @@ static void br_serve_set(br_words words) {
   }
 }
 
-static void br_serve_index(br_words words) {
-  const br_variable *array = br_variable_named(words.at[1]);
-  int64_t place = br_place_in(array, br_words_from(words, 2));
-  br_variable *element = br_new_variable(words.at[0], array->type->element);
+static void br_get_element(br_variable *element, const br_variable *array, const int64_t *indices) {
+  int64_t place = br_place_in(array, indices);
   for (int leaf = 0; leaf < array->type->leaf_count; leaf++) {
     const br_value *from = &array->leaves[leaf];
     const br_value_type *type = &element->leaf_types[leaf];
@@ -161,16 +127,4 @@ static void br_serve_index(br_words words) {
     if (type->rank > 0) br_allocate_value(to, bytes / type->size, type->size);
     if (bytes > 0) memcpy(to->data, (char *)from->data + place * bytes, bytes);
   }
-}
-
-static void br_serve_zip(br_words words) {
-  const br_server_type *type = br_as_array_of_records(br_type_named(words.at[1]));
-  br_variable *array = br_new_variable(words.at[0], type);
-  br_join_parts(array, 0, type, br_words_from(words, 2));
-  br_check_leaves(type, array->leaves, 0, array->name);
-}
-
-static void br_serve_unzip(br_words words) {
-  const br_variable *array = br_variable_named(words.at[0]);
-  br_split_parts(array, 0, br_as_array_of_records(array->type), br_words_from(words, 1));
 }

@@ -1,9 +1,11 @@
-//! The `main` of a program whose entry points take and give typed values.
+//! The ways into a program whose entry points take and give typed values.
 
+pub(crate) mod library;
 pub(crate) mod server;
+mod tables;
 
 use braidc_ir::Type;
-use braidc_ir::interface::{Primitive, ValueEntry, ValueType};
+use braidc_ir::interface::{Access, Catalogue, Primitive, ValueEntry, ValueType};
 use itertools::Itertools;
 
 use crate::Emitter;
@@ -20,9 +22,19 @@ fn leaves_of(ty: &ValueType) -> Leaves {
 impl Emitter<'_> {
     /// `head` is what comes before the parameters of the function.
     pub(crate) fn value_main(&self, entries: &[ValueEntry], head: &str) -> String {
-        if self.options.server {
-            return self.server_main(entries, head);
-        }
+        let callers = match self.options.access {
+            Access::Executable => return self.command_line_main(entries, head),
+            Access::Server => server::main(head, self.thread_setter()),
+            Access::Library(library) => library.definitions(),
+        };
+        let functions = entries.iter().zip(&self.unit.entries);
+        let runners =
+            functions.map(|(entry, &it)| self.runner(it, entry, leaves_of(&entry.result)));
+        let names = self.unit.entries.iter().map(|&it| self.runner_name(it)).collect_vec();
+        runners.chain([tables::tables(&Catalogue::of(entries), &names), callers]).join("\n\n")
+    }
+
+    fn command_line_main(&self, entries: &[ValueEntry], head: &str) -> String {
         let (mut functions, mut items, mut rows) =
             (self.unit.entries.iter(), Vec::new(), String::new());
         for entry in entries {

@@ -14,12 +14,13 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use braidc_ir::clike::{self, Unit};
-use braidc_ir::interface::{Interface, Kind, ValueEntry};
+use braidc_ir::interface::{Access, Interface, Kind, ValueEntry};
 use braidc_ir::layout::{Names, RuntimeItems};
 use braidc_ir::{ForeignId, Program};
 use itertools::Itertools;
 use pretty::{Arena, DocAllocator};
 
+pub use entries::library::{Library, USUAL_PREFIX};
 pub use foreign::check_function;
 use syntax::string_literal;
 use types::Declarations;
@@ -34,8 +35,7 @@ pub struct Options<'a> {
     pub function: Option<&'a str>,
     /// Whether batches of draws go to several threads.
     pub threads: bool,
-    /// Whether `main` takes commands that call the entry points, in place of running one.
-    pub server: bool,
+    pub access: Access<&'a Library<'a>>,
     /// Whether the file stands alone. If not, it must be linked with [`RUNTIME_OBJECT`].
     pub self_contained: bool,
 }
@@ -45,6 +45,7 @@ struct Emitter<'a> {
     program: &'a Program,
     unit: &'a Unit,
     options: Options<'a>,
+    recurses: bool,
     names: Names<'a>,
     declarations: RefCell<Declarations>,
     foreigns: RefCell<BTreeSet<ForeignId>>,
@@ -60,6 +61,7 @@ pub fn emit(program: Program, interface: &Interface, options: Options) -> String
         program: &program,
         unit: &unit,
         options,
+        recurses,
         names,
         declarations,
         foreigns,
@@ -72,7 +74,7 @@ pub fn emit(program: Program, interface: &Interface, options: Options) -> String
         tables.chain(statics).chain(functions).map(|doc| doc.pretty(100).to_string()).collect();
     items.push(match options.function {
         Some(name) => emitter.foreign_function(name, interface),
-        None => emitter.main(interface, recurses),
+        None => emitter.main(interface),
     });
     let foreigns = foreign_code(&program, emitter.foreigns.take());
     let code = foreigns
@@ -154,9 +156,14 @@ int main(int argc, char **argv) {{
         )
     }
 
-    fn main(&self, interface: &Interface, recurses: bool) -> String {
+    /// Whether a full stack must be a failure that the caller survives.
+    fn checks_stack(&self) -> bool {
+        self.recurses && !matches!(self.options.access, Access::Executable)
+    }
+
+    fn main(&self, interface: &Interface) -> String {
         if let Kind::Entries(entries) = &interface.kind {
-            return match recurses {
+            return match self.recurses && !matches!(self.options.access, Access::Library(_)) {
                 true => {
                     self.value_main(entries, "static int run_main") + "\n\n" + &self.deep_main()
                 }

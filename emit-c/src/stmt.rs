@@ -70,6 +70,7 @@ impl<'a> Emitter<'a> {
         let function = &self.unit.functions[number];
         let mut lines =
             if function.closure.is_some() { self.unpack_captures(number) } else { vec![] };
+        lines.extend(self.checks_stack().then(|| self.docs.text("br_check_stack();")));
         self.stmts(
             &function.body,
             Place { number, function, read: &function.read_vars(), depth: 1 },

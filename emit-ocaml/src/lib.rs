@@ -1,6 +1,7 @@
 //! Lays out the scheduled core IR as OCaml, with as much of the runtime as it uses.
 
 mod expr;
+mod library;
 mod objects;
 mod stmt;
 mod wide;
@@ -8,7 +9,7 @@ mod wide;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use braidc_ir::interface::{Interface, Kind};
+use braidc_ir::interface::{Access, Interface, Kind};
 use braidc_ir::layout::{Names, RuntimeItems, identifier};
 use braidc_ir::{
     ConstructorId, FailureId, ForeignId, FunctionId, GlobalId, Program, Scalar, Type, Var, VarSet,
@@ -19,8 +20,9 @@ use pretty::{Arena, DocBuilder};
 use rustc_hash::FxHashMap;
 
 use expr::Code;
+pub use library::Library;
 
-const RUNTIME: [&str; 11] = [
+const RUNTIME: [&str; 12] = [
     include_str!("../runtime/base.ml"),
     include_str!("../runtime/objects.ml"),
     include_str!("../runtime/command.ml"),
@@ -32,6 +34,7 @@ const RUNTIME: [&str; 11] = [
     include_str!("../runtime/value_reading.ml"),
     include_str!("../runtime/entries.ml"),
     include_str!("../runtime/wide.ml"),
+    include_str!("../runtime/forms.ml"),
 ];
 
 const WIDTH: usize = 100;
@@ -66,7 +69,7 @@ struct Used<'a> {
 }
 
 /// `program` has been through all the passes, with neither lanes nor threads.
-pub fn emit(program: &Program, interface: &Interface, is_server: bool) -> String {
+pub fn emit(program: &Program, interface: &Interface, access: Access<&Library>) -> String {
     let docs = Arena::new();
     let mut emitter = Emitter {
         docs: &docs,
@@ -100,12 +103,14 @@ pub fn emit(program: &Program, interface: &Interface, is_server: bool) -> String
         .declarations()
         .into_iter()
         .chain(definitions)
-        .chain([emitter.main(interface, is_server)])
+        .chain([emitter.main(interface, access)])
         .join("\n\n");
     // `br_any` depends on the program, yet the runtime uses it.
     let any_type = emitter.any_type();
     let files = [&[any_type.as_str()], RUNTIME.as_slice()].concat();
-    let may_recurse_deeply = matches!(interface.kind, Kind::Command | Kind::Entries(_));
+    // A library's stack is its caller's.
+    let may_recurse_deeply = matches!(interface.kind, Kind::Command | Kind::Entries(_))
+        && !matches!(access, Access::Library(_));
     let prologue = if may_recurse_deeply { "let () = br_deepen_stack ()\n\n" } else { "" };
     let code = format!("{prologue}(* The program. *)\n\n{code}\n");
     let runtime = RuntimeItems::new(&files).needed_by(&code, str::to_owned).join("\n\n");
@@ -120,9 +125,13 @@ impl Emitter<'_> {
         format!("{}_{function}", identifier(&self.program.functions[function].name))
     }
 
-    fn main(&self, interface: &Interface, is_server: bool) -> String {
+    fn main(&self, interface: &Interface, access: Access<&Library>) -> String {
         if let Kind::Entries(entries) = &interface.kind {
-            return if is_server { self.server_main(entries) } else { self.value_main(entries) };
+            return match access {
+                Access::Executable => self.value_main(entries),
+                Access::Server => self.server_main(entries),
+                Access::Library(library) => library.definitions(self.runners(entries)),
+            };
         }
         let main = self.function_name(self.program.entries[0]);
         let row = |fields: &[&str]| {

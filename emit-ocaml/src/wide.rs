@@ -98,11 +98,13 @@ impl<'a> Emitter<'a> {
     }
 
     pub(crate) fn server_main(&self, entries: &[ValueEntry]) -> String {
-        let row = |(entry, &function): (&ValueEntry, _)| {
-            format!("\n      ({});", self.runner(function, entry, entry.result.leaves()))
-        };
-        let rows = entries.iter().zip(&self.program.entries).map(row).join("");
+        let rows = self.runners(entries).iter().map(|it| format!("\n      ({it});")).join("");
         format!("let () =\n  br_serve\n    [|{rows}\n    |]")
+    }
+
+    pub(crate) fn runners(&self, entries: &[ValueEntry]) -> Vec<String> {
+        let all = entries.iter().zip(&self.program.entries);
+        all.map(|(entry, &function)| self.runner(function, entry, entry.result.leaves())).collect()
     }
 
     fn runner(

@@ -20,6 +20,12 @@ pub struct CLibrary {
     pub debian_package: Option<String>,
 }
 
+impl Package {
+    pub fn ocaml_name(&self) -> Option<&String> {
+        if let Package::Ocaml(name) = self { Some(name) } else { None }
+    }
+}
+
 impl CLibrary {
     /// Whether every C compiler has it, so that nothing need be tried.
     pub fn is_standard(&self) -> bool {

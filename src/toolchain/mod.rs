@@ -40,7 +40,7 @@ pub fn find_package(package: &Package, options: &Options) -> Option<String> {
 }
 
 /// As in `-lm`.
-fn library_flags(source: &Source) -> Vec<String> {
+pub fn library_flags(source: &Source) -> Vec<String> {
     let libraries = source.packages().filter_map(|package| {
         if let Package::C(it) = package { Some(&it.libraries) } else { None }
     });

@@ -59,9 +59,7 @@ pub fn find_package(name: &str) -> Option<String> {
 }
 
 fn link_flags(source: &Source) -> Vec<String> {
-    let packages = source
-        .packages()
-        .filter_map(|package| if let Package::Ocaml(name) = package { Some(name) } else { None });
+    let packages = source.packages().filter_map(Package::ocaml_name);
     let packages = packages.flat_map(|name| ["-package".to_owned(), name.clone()]);
     let libraries = library_flags(source).into_iter().flat_map(|flag| ["-cclib".to_owned(), flag]);
     ["-linkpkg".to_owned()].into_iter().chain(packages).chain(libraries).collect()
@@ -82,7 +80,7 @@ fn compile_stubs(source: &Source, stubs: &str, folder: &Path) -> Result<PathBuf>
 }
 
 pub fn build(source: &Source, folder: &Path) -> Result<()> {
-    let Code { text: code, stubs } = source.code(true)?;
+    let Code { text: code, stubs, .. } = source.code(true)?;
     let stubs = stubs.map(|stubs| compile_stubs(source, &stubs, folder)).transpose()?;
     write(&folder.join("program.ml"), &code)?;
     // ocamlopt recurses over long chains of `let`. Most programs need no more than it has anyway.

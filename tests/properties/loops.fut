@@ -111,6 +111,25 @@ entry counts (n: i64) =
   let found = reduce_by_index (replicate 7 100) (+) 0 bins (tabulate n i32.i64)
   in agrees [found] (\_ bin -> slowly n 100 (\sum i -> if bins[i] == bin then sum + i32.i64 i else sum))
 
+-- A flat loop over a nest's elements is fused into the nest, which may be tiled.
+-- ==
+-- entry: flattened
+-- input { 27i64 } output { true }
+
+entry flattened (largest: i64) =
+  for_all largest (\w ->
+    let h = w % 7
+    let (a, b) = (matrix 1 h 5, matrix 2 5 w)
+    let cell y x = slowly 5 0 (\sum k -> sum + a[y, k] * b[k, x])
+    let product = flatten (map (\row -> map (\col -> i32.sum (map2 (*) row col)) (transpose b)) a)
+    let weighted = i32.sum (map2 (\i v -> i32.i64 i * v) (indices product) product)
+    let cube = flatten_3d (tabulate_3d h 3 w (\z y x -> noise (z + 2 * y + 3 * x) / 3))
+    let (halves, highest) = (map (/ 2) cube, i32.maximum cube)
+    let voxel i = noise (i / w / 3 + 2 * (i / w % 3) + 3 * (i % w)) / 3
+    in weighted == slowly (h * w) 0 (\sum i -> sum + i32.i64 i * cell (i / w) (i % w))
+       && highest == slowly (h * 3 * w) i32.lowest (\most i -> i32.max most (voxel i))
+       && agrees [halves] (\_ i -> voxel i / 2))
+
 -- Loops of one iteration are gone before they are scheduled.
 -- ==
 -- entry: single

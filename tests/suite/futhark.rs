@@ -8,7 +8,7 @@ fn run_test_blocks(flags: &[&str], cflags: &str) {
     let file = Path::new(ROOT).join("tests/properties/loops.fut");
     let folder = Folder::new();
     let report = folder.braidc(&["test"]).arg(file).args(flags).env("CFLAGS", cflags).outcome();
-    assert!(report.status == Some(0) && report.stdout.contains("22 passed"), "{report:?}");
+    assert!(report.status == Some(0) && report.stdout.contains("23 passed"), "{report:?}");
 }
 
 #[test]

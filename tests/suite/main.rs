@@ -11,6 +11,7 @@ mod externals;
 mod futhark;
 mod generator;
 mod hkc;
+mod libraries;
 mod limits;
 mod mcore;
 mod meaning;

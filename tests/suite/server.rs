@@ -17,6 +17,8 @@ entry pick (xs: []i32) (n: i64) =
   let ys = loop ys = xs for i < 3 do if i == n then ys else map (+ 1) ys
   in (ys, map (\i -> xs[i / 1000]) (iota n))
 entry norm (p: point) = f32.i32 p.x + p.y
+#[noinline] #[tag(a, 1)]
+entry plain (p: point) = {x = p.x, y = p.y}
 entry points (n: i64) : []point = tabulate n (\i -> {x = i32.i64 i, y = 0.5})
 entry rows (n: i64) = tabulate_2d 2 n (\i j -> (i + j, [i, j]))
 entry units (n: i64) = replicate n ()
@@ -67,8 +69,16 @@ i32
 ! exists already
 ? e i32 12i32
 
-> call bump bumped xs
+> inputs bump
+*[]i32
+> call same spent xs
+> call bump e spent
+! exists already
+> call bump bumped spent
 ? bumped []i32 [2i32, 2i32, 3i32]
+> shape spent
+! a call has consumed `spent`
+> free spent
 > call same alias xs
 > set alias b 2
 ? alias []i32 [1i32, 2i32, 4i32]
@@ -80,17 +90,20 @@ i32
 > call pick r s xs three
 ? r []i32 [4i32, 5i32, 6i32]
 
-> fields "{x: i32, y: f32}"
+> fields point
 x i32
 y f32
-> new p "{x: i32, y: f32}" a half
-> call norm length p
+> new p point a half
+> call plain unnamed p
+> type unnamed
+{x: i32, y: f32}
+> call norm length unnamed
 ? length f32 3.5f32
 > call points ps three
 > set ps p 0
 > unzip ps pxs pys
 ? pxs []i32 [3i32, 1i32, 2i32]
-> zip qs "[]{x: i32, y: f32}" xs pys
+> zip qs []point xs pys
 > index q qs 2
 > project qx q x
 ? qx i32 3i32
@@ -118,16 +131,16 @@ y f32
 > new_array two []i32 2 a b
 ? two []i32 [3i32, 4i32]
 
-> kind "#circle f32 | #none | #path []i32 bool"
+> kind shape
 sum
-> variants "#circle f32 | #none | #path []i32 bool"
+> variants shape
 circle
 - f32
 none
 path
 - []i32
 - bool
-> construct circle "#circle f32 | #none | #path []i32 bool" circle half
+> construct circle shape circle half
 > call size radius circle
 ? radius f32 0.5f32
 > call path road a
@@ -135,21 +148,21 @@ path
 path
 > destruct road ends closed
 ? ends []i32 [3i32, 4i32]
-> new_array shapes "[](#circle f32 | #none | #path []i32 bool)" 2 circle road
+> new_array shapes []shape 2 circle road
 > call sizes all shapes
 ? all []f32 [0.5f32, 7f32]
-> construct long "#circle f32 | #none | #path []i32 bool" path xs closed
+> construct long shape path xs closed
 > call size z long
 ! invalid sizes
 > set shapes long 0
 ! sizes within `long` differ
-> new_array circles "[](#circle f32 | #none | #path []i32 bool)" 2 circle circle
+> new_array circles []shape 2 circle circle
 > call sizes radii circles
 ? radii []f32 [0.5f32, 0.5f32]
 > set circles road 0
 > call sizes mixed circles
 ? mixed []f32 [7f32, 0.5f32]
-> new_array longs "[](#circle f32 | #none | #path []i32 bool)" 2 circle long
+> new_array longs []shape 2 circle long
 > call sizes z longs
 ! invalid sizes
 > construct right "#a []i32 | #b []f32" b input
@@ -184,7 +197,7 @@ path
 ! the header promises 8 bytes of elements, but 4 follow
 > restore absent z i32
 ! cannot read `absent`
-> restore ragged z "[]{x: i32, y: f32}"
+> restore ragged z []point
 ! differ in size
 > restore tagged z "#a []i32 | #b []f32"
 ! no variant number 2
@@ -204,7 +217,7 @@ path
 ! negative size
 > new_array z []i32 3 a b
 ! expected 3 elements, found 2
-> zip z "[]{x: i32, y: f32}" two pys
+> zip z []point two pys
 ! differ in size
 > unzip ps z a
 ! exists already
@@ -219,6 +232,9 @@ path
 ? a i32 3i32
 > tuning_params both
 > attributes both
+> attributes plain
+noinline
+tag(a,1)
 > pause_profiling
 > unpause_profiling
 > clear
@@ -305,12 +321,24 @@ fn nothing_leaks() {
 }
 
 #[test]
-fn the_flag_is_for_futhark() {
-    let folder = Folder::with("1");
+fn futharks_own_command_builds_a_server() {
+    let folder = Folder::new();
     folder.write("main.fut", "entry next (x: i32) = x + 1");
     let script = "$BRAIDC build main.fut; $BRAIDC futhark multicore --server main.fut
         echo entry_points | ./main";
     assert_eq!(folder.shell(script).success(), "%%% OK\nnext\n%%% OK\n");
     folder.main(&["-b"]).outcome().assert_fails(2, "there is no option `-b`");
-    folder.shell("$BRAIDC build --server main.hk").assert_fails(2, "--server is not supported yet");
+}
+
+#[test]
+fn a_server_outlives_endless_recursion() {
+    let folder = Folder::new();
+    let program =
+        "def depth (n: i64) : i64 = if n == 0 then 1 else let d = depth (n - 1) in d * d % 7
+        entry deep (n: i64) = depth n";
+    folder.write("main.fut", program);
+    let script = "$BRAIDC build --server main.fut; echo -1 5 > numbers; ulimit -v 1000000
+        printf 'restore numbers a i64 b i64\ncall deep c a\ncall deep c b\n' | ./main";
+    let replies = folder.shell(script).success();
+    assert!(replies.contains("too deeply for the stack\n%%% OK\nruntime: "), "{replies}");
 }

@@ -16,7 +16,7 @@ use crate::tree::{Expr, Form, Function, Loop, Pattern, Shape};
 use crate::typed::{self, DefId, EntryPoint, LoopForm, PatternShape, Program, TypeParam, VarId};
 use crate::types::{Generics, Head, Instance, Rewrite, Size, Substitution, Term, Type};
 
-pub fn program(store: &Store, entries: &[ValueId]) -> Program {
+pub fn program(store: &Store, entries: &[(ValueId, typed::Written)]) -> Program {
     let mut exporter = Exporter {
         store,
         needed: IndexSet::new(),
@@ -24,7 +24,7 @@ pub fn program(store: &Store, entries: &[ValueId]) -> Program {
         program: Program::default(),
     };
     exporter.program.vars.extend(store.vars.values().map(|var| var.name));
-    exporter.program.entries = entries.iter().map(|entry| exporter.entry_point(*entry)).collect();
+    exporter.program.entries = entries.iter().map(|entry| exporter.entry_point(entry)).collect();
     while let Some(&value) = exporter.needed.get_index(exporter.program.defs.len()) {
         let Source::Defined(definition) = &store.values[value].source else {
             unreachable!("a module that an entry point reaches has been matched")
@@ -47,7 +47,7 @@ struct Exporter<'a> {
 }
 
 impl Exporter<'_> {
-    fn entry_point(&mut self, value: ValueId) -> EntryPoint {
+    fn entry_point(&mut self, &(value, ref written): &(ValueId, typed::Written)) -> EntryPoint {
         let entry = &self.store.values[value];
         let is_abstract = |ty: &Type| ty.holds(&mut |part| matches!(part, Type::Named(..)));
         let (params, result) = entry.scheme.ty.uncurried();
@@ -56,6 +56,7 @@ impl Exporter<'_> {
             def: DefId::new(self.needed.insert_full(value).0),
             params_are_abstract: params.into_iter().map(is_abstract).collect(),
             result_is_abstract: is_abstract(result),
+            written: written.clone(),
         }
     }
 

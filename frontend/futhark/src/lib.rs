@@ -17,6 +17,7 @@ mod parser;
 mod reveal;
 mod scope;
 mod sizes;
+mod spelling;
 mod store;
 mod syntax;
 mod tree;

@@ -38,7 +38,7 @@ pub struct Elaborator<'a> {
     pub files: Files<'a>,
     /// What every file starts with.
     pub standard: Scope,
-    pub entries: Vec<ValueId>,
+    pub entries: Vec<(ValueId, crate::typed::Written)>,
     steps_left: usize,
     depth: u32,
 }

@@ -239,21 +239,21 @@ impl<'a> Parser<'a> {
         Ok(name)
     }
 
-    /// Skips attributes, and gives the `name` of any `#[intrinsic(name)]`.
-    fn attributes(&mut self) -> Result<Option<Ustr>> {
-        let mut intrinsic = None;
+    /// Gives the text of each, with no spaces.
+    fn attributes(&mut self) -> Result<Vec<String>> {
+        let mut attributes = Vec::new();
         while self.eat(Token::Attribute) {
-            if self.text() == "intrinsic" && self.ahead(2) == Token::Name {
-                intrinsic = Some(ustr(self.text_of(self.tokens[self.at + 2].1)));
-            }
             if self.text() == "param" {
                 let span = self.tokens[self.at].1;
                 return Err(Diagnostic::new(span, "tuning parameters are not supported yet"));
             }
+            let start = self.at;
             self.attribute()?;
+            attributes
+                .push(self.tokens[start..self.at].iter().map(|it| self.text_of(it.1)).collect());
             self.expect(Token::RightBracket, "`]`")?;
         }
-        Ok(intrinsic)
+        Ok(attributes)
     }
 
     fn attribute(&mut self) -> Result<()> {

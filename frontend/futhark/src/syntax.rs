@@ -36,7 +36,16 @@ pub struct Definition {
     pub name: Name,
     pub function: Function,
     pub is_entry: bool,
-    pub intrinsic: Option<Ustr>,
+    /// Each without its brackets.
+    pub attributes: Vec<String>,
+}
+
+impl Definition {
+    /// The `name` of any `#[intrinsic(name)]`.
+    pub fn intrinsic(&self) -> Option<Ustr> {
+        let mut attributes = self.attributes.iter();
+        attributes.find_map(|it| Some(it.strip_prefix("intrinsic(")?.strip_suffix(')')?.into()))
+    }
 }
 
 pub struct TypeDeclaration {

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use braidc_ir::interface::Primitive;
+use braidc_ir::interface::{Notes, Primitive};
 use braidc_source::Span;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use ustr::Ustr;
@@ -38,6 +38,14 @@ pub struct EntryPoint {
     /// Each says whether its type is or holds an abstract one.
     pub params_are_abstract: Vec<bool>,
     pub result_is_abstract: bool,
+    pub written: Written,
+}
+
+#[derive(Clone)]
+pub struct Written {
+    pub params: Vec<Notes>,
+    pub result: Notes,
+    pub attributes: Vec<String>,
 }
 
 /// A definition, a local function or a lambda. A constant has no parameters.

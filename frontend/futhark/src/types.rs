@@ -6,7 +6,7 @@ mod show;
 
 use std::rc::Rc;
 
-use braidc_ir::interface::Primitive;
+use braidc_ir::interface::{Primitive, Spelling};
 use braidc_source::Span;
 use cranelift_entity::entity_impl;
 use ustr::Ustr;
@@ -115,6 +115,7 @@ pub struct Abbreviation {
     /// The sizes that each use chooses for itself.
     pub hidden: Vec<VarId>,
     pub ty: Type,
+    pub spelling: Spelling,
 }
 
 /// Where in a type a size is. Only one in a `Value` can be read off a value.
@@ -353,6 +354,7 @@ impl Abbreviation {
 
     pub fn plain(ty: Type, lift: Lift) -> Abbreviation {
         let generics = Generics::default();
-        Abbreviation { generics, takes_size: Vec::new(), lift, hidden: Vec::new(), ty }
+        let (takes_size, hidden, spelling) = Default::default();
+        Abbreviation { generics, takes_size, lift, hidden, ty, spelling }
     }
 }

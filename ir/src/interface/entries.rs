@@ -79,7 +79,7 @@ pub fn plain_entry<B: Build>(
     let effect = &mut builder.functions[id].signature.effect;
     *effect = Effect::MayFail.max(*effect);
     builder.entries.push(id);
-    ValueEntry { name: name.to_owned(), params, result }
+    ValueEntry::new(name, params, result)
 }
 
 /// Adds an entry point, whose probs cross as logarithms. A sampler's also takes a seed and a count,

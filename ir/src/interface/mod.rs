@@ -2,6 +2,7 @@
 //! executable's `main` or as a function for C to call, once for every language and target.
 
 mod arguments;
+mod catalogue;
 mod crossing;
 pub mod draws;
 mod entries;
@@ -13,6 +14,7 @@ mod values;
 use std::rc::Rc;
 
 use crate::{Atom, Block, Build, Builder, Op, Prim, Runtime, Type};
+pub use catalogue::{Catalogue, Form, ListedEntry, Namespace, Notes, Spelling, TypeNumber};
 pub use crossing::{Crossing, Probs};
 pub use entries::{plain_entry, shaped_entry};
 pub use foreign::function;
@@ -63,6 +65,14 @@ pub enum Kind {
     Sampler {
         weighted: bool,
     },
+}
+
+/// How the outside world calls entry points. `L` is the target's description of a library.
+#[derive(Clone, Copy)]
+pub enum Access<L> {
+    Executable,
+    Server,
+    Library(L),
 }
 
 #[derive(Clone)]

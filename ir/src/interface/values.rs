@@ -5,6 +5,7 @@
 
 use itertools::Itertools;
 
+use super::Notes;
 use crate::{Scalar, Type};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -91,7 +92,7 @@ impl ValueType {
         numbered.map(|(at, (label, field))| (*label == at.to_string()).then_some(field)).collect()
     }
 
-    fn is_plain(&self) -> bool {
+    pub(super) fn is_plain(&self) -> bool {
         match self {
             ValueType::Array(row) => row.is_plain(),
             _ => matches!(self, ValueType::Scalar(_)),
@@ -115,16 +116,25 @@ pub struct ValueEntry {
     pub name: String,
     pub params: Vec<ValueType>,
     pub result: ValueType,
+    /// For as many parameters as the source says anything of.
+    pub param_notes: Vec<Notes>,
+    pub result_notes: Notes,
+    pub attributes: Vec<String>,
 }
 
 impl ValueEntry {
+    pub fn new(name: &str, params: Vec<ValueType>, result: ValueType) -> ValueEntry {
+        let (param_notes, result_notes, attributes) = Default::default();
+        ValueEntry { name: name.to_owned(), params, result, param_notes, result_notes, attributes }
+    }
+
     /// Its parameters and results on the command line, where a tuple gives a result for each of its
     /// parts. `None` stands for one that is neither a scalar nor an array of them.
     fn plain_leaves(&self) -> [Vec<Option<Leaf>>; 2] {
         [self.params.iter().map(ValueType::plain_leaf).collect(), self.result.plain_results()]
     }
 
-    /// From the command line. If it cannot, only a server keeps its function.
+    /// From the command line. If it cannot, only a server or a library keeps its function.
     pub fn can_run(&self) -> bool {
         self.plain_leaves().iter().flatten().all(Option::is_some)
     }

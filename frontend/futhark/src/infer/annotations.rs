@@ -82,7 +82,7 @@ impl Inference<'_> {
         let name = self.store.type_name(declared.name, lift);
         let ty = Type::Named(name, generics.identity().into());
         let takes_size = takes_size(&declared.generics);
-        Ok(Abbreviation { generics, takes_size, lift, hidden: Vec::new(), ty })
+        Ok(Abbreviation { generics, takes_size, ..Abbreviation::plain(ty, lift) })
     }
 
     /// Its `lift` is the least that the definition needs.
@@ -96,7 +96,8 @@ impl Inference<'_> {
             return Err(Diagnostic::new(span, message).help(["give the type a size parameter"]));
         }
         let lift = if open.in_value.is_empty() { lift } else { lift.max(Lift::Sizes) };
-        Ok(Abbreviation { generics, takes_size: takes_size(params), lift, hidden: open.all(), ty })
+        let (takes_size, hidden) = (takes_size(params), open.all());
+        Ok(Abbreviation { generics, takes_size, hidden, ..Abbreviation::plain(ty, lift) })
     }
 
     fn written(&mut self, ty: &TypeExpr, open: &mut OpenSizes) -> Result<Written> {

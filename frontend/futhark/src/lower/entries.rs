@@ -83,6 +83,9 @@ impl<'a> Lowering<'a> {
                 .map(|(at, ty)| form(ty, entry.params_are_abstract.get(at) == Some(&true)))
                 .collect(),
             result: form(result, entry.result_is_abstract),
+            param_notes: entry.written.params.clone(),
+            result_notes: entry.written.result.clone(),
+            attributes: entry.written.attributes.clone(),
         };
         self.add_entry(&described, function, &params, result);
         described

@@ -12,7 +12,7 @@ use crate::store::{Definition, Source, ValueId};
 use crate::syntax::{self, Lift, TypeDeclaration, TypeExpr};
 
 use crate::types::{Abbreviation, BOOL, Scheme};
-use crate::{Result, checks};
+use crate::{Result, checks, spelling};
 
 impl Elaborator<'_> {
     pub(super) fn value(
@@ -30,7 +30,7 @@ impl Elaborator<'_> {
         let value = store.declare(name, BOOL.into());
         let (mut function, is_recursive) =
             Inference::new(store, &context.scope).definition(value, &written.function)?;
-        let intrinsic = written.intrinsic.filter(|_| is_in_prelude(&context.file));
+        let intrinsic = written.intrinsic().filter(|_| is_in_prelude(&context.file));
         let body = match intrinsic {
             Some(_) => Body::Intrinsic,
             None if is_recursive => Body::Recursive(value),
@@ -44,7 +44,8 @@ impl Elaborator<'_> {
         let scheme = Scheme { generics: function.generics.clone(), ty: store.resolve(&ty) };
         if written.is_entry || level == Level::RootFile && name.text == "main" {
             checks::entry_point(store, &scheme, name.span)?;
-            self.entries.extend((level == Level::RootFile).then_some(value));
+            let entry = || (value, spelling::of_entry(written, &scheme.ty, &context.scope));
+            self.entries.extend((level == Level::RootFile).then(entry));
         }
         let source = Source::Defined(Definition { function, intrinsic, is_recursive }.into());
         (store.values[value].scheme, store.values[value].source) = (scheme, source);
@@ -71,6 +72,7 @@ impl Elaborator<'_> {
                 Diagnostic::new(ty.span, message).help([format!("declare it with `{keyword}`")])
             );
         }
-        Ok(Rc::new(Abbreviation { lift: declared.lift, ..it }))
+        let spelling = spelling::of_type(ty, &context.scope);
+        Ok(Rc::new(Abbreviation { lift: declared.lift, spelling, ..it }))
     }
 }

@@ -22,13 +22,13 @@ impl Parser<'_> {
     }
 
     fn declaration(&mut self) -> Result<Declaration> {
-        let intrinsic = self.attributes()?;
+        let attributes = self.attributes()?;
         Ok(match self.peek() {
             keyword @ (Token::Def | Token::Let | Token::Entry) => {
                 self.advance();
                 let (name, function) = self.definition()?;
                 let is_entry = keyword == Token::Entry;
-                Declaration::Value(Definition { name, function, is_entry, intrinsic }.into())
+                Declaration::Value(Definition { name, function, is_entry, attributes }.into())
             }
             Token::Import => Declaration::Local(Declaration::Open(self.module()?).into()),
             _ if self.eat(Token::Type) => {
@@ -40,7 +40,7 @@ impl Parser<'_> {
             _ if self.eat(Token::Local) => {
                 let mut inner = self.nested(Self::declaration)?;
                 if let Declaration::Value(definition) = &mut inner {
-                    definition.intrinsic = definition.intrinsic.or(intrinsic);
+                    definition.attributes.extend(attributes);
                 }
                 Declaration::Local(inner.into())
             }
