@@ -1,5 +1,15 @@
 let br_writing write value = try write value with Sys_error problem -> br_cannot_write problem
 
+(* The text is a whole line. *)
+let br_stop_with text =
+  if !br_survives_failures then failwith (String.sub text 0 (String.length text - 1));
+  br_writing flush stdout;
+  (try prerr_string text with Sys_error _ -> ());
+  exit 1
+
+(* Whether the top-level values that entry points share have been computed. *)
+let br_has_started = ref false
+
 (* Whether it succeeded, with its result or the problem. *)
 let br_attempt act value = try (true, act value) with Sys_error problem -> (false, problem)
 

@@ -165,6 +165,7 @@ let br_serve entries =
       br_survives_failures := false;
       br_stop 1 br_program_name "calls are nested too deeply for the stack"
     | Out_of_memory -> Error "error: there is not enough memory"
+    | raised -> Error ("error: an external raised the exception " ^ Printexc.to_string raised)
   in
   br_survives_failures := true;
   Callback.register "call_entry" call;

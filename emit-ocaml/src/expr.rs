@@ -142,10 +142,12 @@ impl<'a> Emitter<'a> {
 
     /// `result` is the type of its first result.
     pub(crate) fn prim(&self, prim: Prim, args: &[Atom], result: Option<&Type>) -> Code<'a> {
-        let call = |function: &str| self.apply(function, self.atoms(args));
-        if let Some(code) = self.is_wide.then(|| self.wide_prim(prim, args, result)).flatten() {
-            return code;
-        }
+        let wide = self.is_wide.then(|| self.wide_prim(prim, args, result)).flatten();
+        wide.unwrap_or_else(|| self.widened(prim, self.usual_prim(prim, args, result), result))
+    }
+
+    fn usual_prim(&self, prim: Prim, args: &[Atom], result: Option<&Type>) -> Code<'a> {
+        let call = |function: &str| self.apply(function, self.natives(args));
         match (prim, result) {
             (Prim::Check(failure), _) => self.check(failure, args[0], &args[1..]),
             (Prim::Checked(op, failure), _) => {

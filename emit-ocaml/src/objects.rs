@@ -13,7 +13,7 @@ const LONGEST_QUOTED: usize = 24;
 
 impl<'a> Emitter<'a> {
     pub(crate) fn object(&self, object: Object, args: &[Atom], result: Option<&Type>) -> Code<'a> {
-        let call = |function: &str| self.apply(function, self.atoms(args));
+        let call = |function: &str| self.apply(function, self.natives(args));
         let cell = |at: usize| {
             Code::atomic(
                 self.apply("br_fields", self.atoms(&args[..1]))
@@ -46,7 +46,9 @@ impl<'a> Emitter<'a> {
             Object::Load(at) => cell(at),
             Object::Replace(at) => cell(at).infix("<-", self.atom(args[1])),
             Object::Closure(function) => {
-                self.apply("br_box", vec![self.plain(self.function_name(function))])
+                let params = &self.program.functions[function].signature.params;
+                let name = self.plain(self.function_name(function));
+                self.apply("br_box", vec![self.taking_natives(name, params)])
             }
             Object::Apply => Code::atomic(call("br_cast").doc.append(" : br_any").parens()),
             Object::Text(text) => {

@@ -1,9 +1,10 @@
-//! Programs with entry points. Their `Int` has all 64 bits, so it is an `int64`. An `F32` is a `float`
-//! that is rounded after each operation.
+//! Programs whose `Int` has all 64 bits, and so is an `int64`. Objects, foreign functions and the
+//! runtime still hold and take an `int`. An `F32` is a `float` that is rounded after each operation.
 
 use braidc_ir::interface::{Leaf, Primitive, ValueEntry, ValueType};
-use braidc_ir::{Atom, FunctionId, Math, Memory, Prim, Scalar, Type};
+use braidc_ir::{Atom, FunctionId, Math, Memory, Prim, Runtime, Scalar, Type};
 use itertools::Itertools;
+use pretty::DocAllocator;
 
 use crate::expr::Code;
 use crate::{Emitter, MOST_PARAMS, string_literal};
@@ -24,6 +25,42 @@ impl<'a> Emitter<'a> {
             _ if !self.is_wide => self.atom(number),
             Atom::Int(known) if i32::try_from(known).is_ok() => self.plain(known.to_string()),
             _ => self.apply("Int64.to_int", vec![self.atom(number)]),
+        }
+    }
+
+    /// As objects, foreign functions and the runtime take them.
+    pub(crate) fn natives(&self, args: &[Atom]) -> Vec<Code<'a>> {
+        let native = |&arg: &Atom| match self.program.type_of(arg) {
+            Type::INT => self.native(arg),
+            Type::Function(signature) => self.taking_natives(self.atom(arg), &signature.params),
+            _ => self.atom(arg),
+        };
+        args.iter().map(native).collect()
+    }
+
+    /// The function, with an `int` for each `Int` among its parameters.
+    pub(crate) fn taking_natives(&self, function: Code<'a>, params: &[Type]) -> Code<'a> {
+        if !self.is_wide || !params.contains(&Type::INT) {
+            return function;
+        }
+        let names = (0..params.len()).map(|at| format!("arg{at}"));
+        let args = names.clone().zip(params).map(|(name, ty)| match *ty {
+            Type::INT => format!(" (Int64.of_int {name})"),
+            _ => format!(" {name}"),
+        });
+        let head = self.docs.text(format!("fun {} -> ", names.format(" ")));
+        Code::atomic(head.append(function.argument()).append(args.collect::<String>()).parens())
+    }
+
+    /// The result of a primitive, from the code that would give it if `Int` were an `int`.
+    pub(crate) fn widened(&self, prim: Prim, code: Code<'a>, result: Option<&Type>) -> Code<'a> {
+        let is_native = matches!(prim, Prim::Object(_) | Prim::Foreign(_) | Prim::Runtime(_));
+        match result.filter(|_| self.is_wide && is_native) {
+            Some(&Type::INT) => self.apply("Int64.of_int", vec![code]),
+            Some(ty) if ty.element() == Some(&Type::INT) => {
+                self.apply("Array.map Int64.of_int", vec![code])
+            }
+            _ => code,
         }
     }
 
@@ -48,6 +85,8 @@ impl<'a> Emitter<'a> {
                 Type::F32 | Type::F64 => "br_with_float",
                 _ => "br_with",
             }),
+            (Prim::Runtime(Runtime::WriteInt), _) => after("print_string", call("Int64.to_string")),
+            (Prim::Memory(Memory::Allocate), _) if *result?.element()? == Type::Any => return None,
             (Prim::Blank | Prim::Memory(Memory::Allocate), _) => self.apply(
                 "br_wide_array",
                 vec![self.atom(args[0]), self.placeholder(result?.element()?)],
