@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 /// Each uses only those before it. The flag says whether it has anything to precompile.
-const FILES: [(&str, bool); 32] = [
+const FILES: &[(&str, bool)] = &[
     ("base", true),
     ("scalars", true),
     ("routines", false),
@@ -28,6 +28,7 @@ const FILES: [(&str, bool); 32] = [
     ("text", true),
     ("system", true),
     ("command", true),
+    ("collection", true),
     ("spread", false),
     ("values", true),
     ("value_input", true),
@@ -46,7 +47,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let (mut whole, mut shared) =
         (String::new(), String::from("#define BRAIDC_API\n#define BRAIDC_PRECOMPILED\n"));
-    for (name, is_shared) in FILES {
+    for &(name, is_shared) in FILES {
         let text = fs::read_to_string(format!("runtime/{name}.c"))? + "\n";
         whole += &text;
         shared += if is_shared { &text } else { "" };

@@ -37,6 +37,8 @@ static void br_report(const br_failure *failure) {
 typedef struct {
   jmp_buf resume;
   br_failure *failure;
+  // If it is set, it runs after a failure has been caught.
+  void (*volatile on_failure)(void);
 } br_catcher;
 static __thread br_catcher *br_current_catcher;
 
@@ -66,8 +68,10 @@ BRAIDC_API __attribute__((noreturn, cold)) void br_fail(const char *position, co
 BRAIDC_API bool br_attempt(void (*run)(void *), void *context, br_failure *failure) {
   br_catcher catcher, *outer = br_current_catcher;
   catcher.failure = failure;
+  catcher.on_failure = NULL;
   if (setjmp(catcher.resume)) {
     br_current_catcher = outer;
+    if (catcher.on_failure) catcher.on_failure();
     return false;
   }
   br_current_catcher = &catcher;

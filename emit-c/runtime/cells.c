@@ -84,9 +84,15 @@ BRAIDC_API __thread br_cell *br_free_cells[BR_SIZE_COUNT]
 // A page holds cells of one size, after this.
 typedef struct br_page {
   struct br_page *next;
-  int64_t free_count;
+  int32_t free_count, words;
 } br_page;
 enum { BR_PAGE_BYTES = 1 << 14, BR_ARENA_BYTES = 1 << 21 };
+
+// What comes before a cell that is in no page.
+typedef struct br_large {
+  struct br_large *next, *previous;
+  size_t bytes;
+} br_large;
 
 // What all threads draw on. Pages are never given back to the system.
 static struct {
@@ -95,6 +101,10 @@ static struct {
   br_page *pages;
   char *next, *end;
   size_t bytes, bytes_when_tidied;
+  // For collections. A program that has none starts no ring of its large cells.
+  char **arenas;
+  br_large large;
+  size_t large_bytes, collections;
 } br_depot;
 
 static void br_lock_depot(void) {
@@ -123,7 +133,7 @@ static void br_reclaim_pages(int words) {
     br_page *page = br_page_of(cell);
     next = br_cell_of(cell->header);
     if (page->free_count == br_cells_in_page(words)) {
-      *page = (br_page){br_depot.pages, -1};
+      *page = (br_page){br_depot.pages, -1, 0};
       br_depot.pages = page;
     } else if (page->free_count >= 0) {
       page->free_count = 0;
@@ -153,8 +163,11 @@ static br_page *br_take_page(void) {
     return page;
   }
   if (is_used_up) {
-    void *arena;
-    if (posix_memalign(&arena, BR_ARENA_BYTES, BR_ARENA_BYTES)) return NULL;
+    size_t count = br_depot.bytes / BR_ARENA_BYTES;
+    void *arena, *arenas = realloc(br_depot.arenas, (count + 1) * sizeof *br_depot.arenas);
+    if (arenas) br_depot.arenas = arenas;
+    if (!arenas || posix_memalign(&arena, BR_ARENA_BYTES, BR_ARENA_BYTES)) return NULL;
+    br_depot.arenas[count] = arena;
 #ifdef MADV_HUGEPAGE
     if (br_depot.bytes > 0) madvise(arena, BR_ARENA_BYTES, MADV_HUGEPAGE);
 #endif
@@ -178,7 +191,7 @@ BRAIDC_API __attribute__((cold)) br_cell *br_refill(int words) {
   }
   br_unlock_depot();
   if (page) {
-    page->free_count = 0;
+    *page = (br_page){NULL, 0, words};
     for (first = last = (br_cell *)(page + 1); --count > 0; last = br_cell_of(last->header))
       last->header = (uint64_t)(last->words + words);
   }
@@ -198,11 +211,39 @@ BRAIDC_API void br_donate_cells(void) {
   br_unlock_depot();
 }
 
+// A collection gives every free cell to the depot.
+BRAIDC_API void br_forget_collected_cells(void) {
+  static __thread size_t known_collections;
+  if (known_collections != br_depot.collections) memset(br_free_cells, 0, sizeof br_free_cells);
+  known_collections = br_depot.collections;
+}
+
 BRAIDC_API br_cell *br_large_cell(int64_t words) {
-  br_cell *cell = words < (int64_t)1 << 34 ? malloc(8 * (words + 1)) : NULL;
-  if (!cell) br_fail("memory", "an array of %lld elements does not fit", (long long)words - 1);
-  br_prefer_huge_pages(cell, 8 * words);
-  return cell;
+  size_t bytes = sizeof(br_large) + 8 * ((size_t)words + 1);
+  br_large *large = words < (int64_t)1 << 34 ? malloc(bytes) : NULL;
+  if (!large) br_fail("memory", "an array of %lld elements does not fit", (long long)words - 1);
+  br_prefer_huge_pages(large, bytes);
+  large->bytes = br_depot.large.previous ? bytes : 0;
+  if (large->bytes) {
+    br_lock_depot();
+    *large = (br_large){br_depot.large.next, &br_depot.large, bytes};
+    br_depot.large.next = large->next->previous = large;
+    br_depot.large_bytes += bytes;
+    br_unlock_depot();
+  }
+  return (br_cell *)(large + 1);
+}
+
+BRAIDC_API void br_free_large_cell(br_cell *cell) {
+  br_large *large = (br_large *)cell - 1;
+  if (large->bytes) {
+    br_lock_depot();
+    large->previous->next = large->next;
+    large->next->previous = large->previous;
+    br_depot.large_bytes -= large->bytes;
+    br_unlock_depot();
+  }
+  free(large);
 }
 
 BR_INLINE br_any br_new_cell(uint64_t header, int64_t words) {
@@ -246,7 +287,7 @@ BR_SMALL void br_discard(br_any value, int64_t words) {
     br_cell_of(value)->header = (uint64_t)br_free_cells[words];
     br_free_cells[words] = br_cell_of(value);
   } else {
-    free(br_cell_of(value));
+    br_free_large_cell(br_cell_of(value));
   }
 }
 

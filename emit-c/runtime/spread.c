@@ -53,13 +53,27 @@ typedef struct {
   int64_t start, end, block_size;
 } br_spreading;
 
-static void br_run_spread_block(br_closure *self, int64_t number) {
-  br_spreading *loop = (br_spreading *)self;
-  int64_t start = loop->start + number * loop->block_size;
-  br_watch_stack();
+static void br_run_block_range(void *context) {
+  br_block *block = context;
+  br_spreading *loop = (br_spreading *)block->worker;
+  int64_t start = loop->start + block->number * loop->block_size;
   br_run_range(loop->worker, start, br_min_int(loop->block_size, loop->end - start));
+}
+
+// The program may outlive a failure, so this and the whole loop tidy up before they pass one on.
+static void br_run_spread_block(br_closure *self, int64_t number) {
+  br_failure failure;
+  br_watch_stack();
+  br_forget_collected_cells();
+  bool finished = br_attempt(br_run_block_range, &(br_block){self, number}, &failure);
   br_forget_notes();
   br_settle_counts();
+  if (!finished) br_raise(&failure);
+}
+
+static void br_run_spread_blocks(void *context) {
+  br_spreading *loop = context;
+  br_parallel(&loop->closure, 1 + (loop->end - loop->start - 1) / loop->block_size);
 }
 
 // OpenMP's threads need stacks as large as the program's. Its two runtimes learn that differently.
@@ -95,7 +109,8 @@ static bool br_run_in_parallel(const br_any *roots, int root_count, int64_t star
   double seconds = br_code_of(roots[0])->seconds_each * (end - start);
   br_shared_cells shared = {NULL, 0, 0};
   // A step takes about a nanosecond.
-  bool is_shared = br_share_all(&shared, roots, root_count, seconds * 1e9 / 4);
+  bool is_shared = br_share_all(&shared, roots, root_count, seconds * 1e9 / 4), failed = false;
+  br_failure failure;
   if (is_shared) {
     int64_t blocks = br_min_real(seconds / 2e-5, 16.0 * BR_THREAD_COUNT);
     br_spreading loop = {.closure.code = (void (*)(void))br_run_spread_block,
@@ -106,10 +121,11 @@ static bool br_run_in_parallel(const br_any *roots, int root_count, int64_t star
     br_least_seconds = 1e-4;
     br_donate_cells();
     br_is_spreading = true;
-    br_parallel(&loop.closure, 1 + (end - start - 1) / loop.block_size);
+    failed = !br_attempt(br_run_spread_blocks, &loop, &failure);
     br_is_spreading = false;
   }
   br_unshare_all(&shared);
+  if (failed) br_raise(&failure);
   return is_shared;
 }
 
