@@ -16,6 +16,8 @@ use crate::{Constructor, ConstructorId, Object, Switch};
 #[derive(Default)]
 pub struct Builder {
     pub program: Program,
+    /// The functions besides the entries whose loops may go to several threads.
+    pub threaded: FxHashSet<FunctionId>,
     open: Vec<Vec<Stmt>>,
     /// The library's `outline` functions that the program has so far.
     pub(crate) outlined: FxHashMap<&'static str, FunctionId>,

@@ -147,7 +147,8 @@ fn spread_program(builder: &mut Builder, options: &Options) {
 
 fn schedule_program(builder: &mut Builder, options: &Options) {
     rewrite_functions(builder, is_unfinished, |builder, id, body| {
-        let threads = options.threads && builder.entries.contains(&id);
+        let is_outermost = builder.entries.contains(&id) || builder.threaded.contains(&id);
+        let threads = options.threads && is_outermost;
         schedule::run(builder, body, &Options { threads, ..*options })
     });
 }

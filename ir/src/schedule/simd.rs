@@ -2,7 +2,9 @@
 
 use super::lanes::{self, Mask, simd};
 use super::variation::{Variation, Variations};
-use super::{Plan, has_parallel_loop, interior, interleave, jam, joint_monoid, schedule_block, staging};
+use super::{
+    Plan, has_parallel_loop, interior, interleave, jam, joint_monoid, schedule_block, staging,
+};
 use crate::{Atom, Block, Build, Builder, For, Op, Prim, Simd, Stmt, VarSet, cost};
 
 const FEWEST_ITERATIONS: i64 = 4;

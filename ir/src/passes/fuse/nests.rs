@@ -107,7 +107,7 @@ pub(super) fn reshaped(
             remove_forwarded(&mut step, index, &elements, &mut replaced);
             step.substitute(&replaced);
             let place = builder.prim(Prim::ADD, &[start, column]);
-            builder.splice(step,  &[place])
+            builder.splice(step, &[place])
         });
         builder.emit_for(For { count: width, state: vec![], outputs: inner_outputs, body })
     });
@@ -119,7 +119,8 @@ pub(super) fn reshaped(
 fn rows_of(products: &Products, nest: &Stmt, size: Atom) -> Option<(Atom, Substitution)> {
     let outer = nest.as_for()?;
     let is_looped = |row: Atom| {
-        let mut loops = outer.body.stmts.iter().filter(|it| it.as_for().is_some_and(For::is_parallel));
+        let mut loops =
+            outer.body.stmts.iter().filter(|it| it.as_for().is_some_and(For::is_parallel));
         loops.any(|stmt| stmt.results.iter().any(|&var| row == var.into()))
     };
     let (mut chosen, mut rows) = (None, Substitution::default());
