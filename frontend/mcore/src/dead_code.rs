@@ -59,6 +59,7 @@ pub fn remove(program: &mut Program, keeps_root: bool) -> BTreeSet<VarId> {
         }
     }
     sweeper.expr(&mut program.result);
+    program.entry_points.iter_mut().for_each(|named| sweeper.expr(named));
     sweeper.decls(&mut program.decls, true);
     sweeper.used.into_iter().filter(|&var| names.is_users_external(var)).collect()
 }

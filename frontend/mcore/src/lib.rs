@@ -11,6 +11,7 @@ mod includes;
 mod lexer;
 mod lower;
 mod maps;
+mod outside;
 mod parser;
 mod program;
 mod resolve;
@@ -46,6 +47,8 @@ pub struct Settings {
     pub prunes_utests: bool,
     /// Whether to check the root file's unused definitions too, and to let externals be missing.
     pub only_checks: bool,
+    /// The definitions for the outside to call. With any, the `mexpr` is left out.
+    pub entry_points: Vec<String>,
 }
 
 pub struct Checked {
@@ -92,7 +95,7 @@ pub fn check(
     let location = Location::of_root(host, path);
     let mut loader = Loader { host, sources, settings, prefers_embedded: false };
     let files = loader.load(location, root).map_err(|error| vec![error])?;
-    let mut program = resolve::program(files, settings.keeps_utests, settings.only_checks)?;
+    let mut program = resolve::program(files, settings)?;
     let mut externals = dead_code::remove(&mut program, settings.only_checks);
 
     let mut finder =
@@ -228,13 +231,17 @@ impl Checked {
         }
         let mut lowering =
             lower::Lowering::new(&self.program, &self.typing, sources, Some(&bindings));
-        let body = lowering.main(&self.program, |lowering, _| {
+        let finish = |lowering: &mut lower::Lowering, _| {
             if self.has_utests {
                 let unit = braidc_ir::Atom::Int(0);
                 lowering.prelude("_slowUtestFinish", &[unit]);
             }
             vec![]
-        });
+        };
+        let (body, kind) = match self.typing.entry_points.is_empty() {
+            true => (lowering.main(&self.program, finish), Kind::Command),
+            false => (Default::default(), Kind::Entries(lowering.entry_points(&self.program))),
+        };
         let modules = linked
             .iter()
             .chain(self.bindings().flat_map(|binding| &binding.implementation.sources));
@@ -247,8 +254,7 @@ impl Checked {
             };
             modules.push(source.code.clone());
         }
-        let interface =
-            Interface { parameters: vec![], result: Shape::Tuple(vec![]), kind: Kind::Command };
+        let interface = Interface { parameters: vec![], result: Shape::Tuple(vec![]), kind };
         if lowering.errors.is_empty() {
             Ok(Entry { builder: lowering.builder, body, interface })
         } else {

@@ -61,7 +61,7 @@ pub fn read(
                     .help([form(language)]),
             ]
         })?;
-    let mut program = resolve::program(files, false, false)?;
+    let mut program = resolve::program(files, &crate::Settings::default())?;
     dead_code::remove(&mut program, false);
     let typing = check::program(&mut program)?;
     let entries = program

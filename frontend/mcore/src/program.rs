@@ -14,6 +14,8 @@ pub struct Program {
     /// The prelude's, then the files', then those that the `mexpr` starts with.
     pub decls: Vec<Decl>,
     pub result: Expr,
+    /// The variables that the outside calls. With any, the result is `()`.
+    pub entry_points: Vec<Expr>,
     pub names: Declarations,
 }
 

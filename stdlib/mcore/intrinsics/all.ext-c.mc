@@ -39,6 +39,11 @@ let intrinsicsMap = [
   entry "randSetSeed" "br_seed_random" "",
   entry "_randomBelow" "br_random_below" "",
 
+  entry "_beginCall" "br_begin_call" "bool -> bool",
+  entry "_keepValue" "br_keep_value" "br_any -> void",
+  entry "_noteStart" "br_note_start" "",
+  entry "_endCall" "br_end_call" "",
+
   safe "_newInts" "br_new_storage" "int64_t -> br_any",
   safe "_loadInt" "br_load_int" "br_any -> int64_t -> int64_t",
   entry "_replaceInt" "br_store_int" "br_any -> int64_t -> int64_t -> void",

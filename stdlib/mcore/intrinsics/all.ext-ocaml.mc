@@ -24,8 +24,7 @@ let intrinsicsMap = [
   entry "readLine" "unit -> string"
     "fun () -> try read_line () with End_of_file | Sys_error _ -> \"\"",
   entry "exit" "int -> 'a" "fun status -> br_writing flush stdout; exit status",
-  entry "_stopWith" "string -> 'a"
-    "fun text -> br_writing flush stdout; (try prerr_string text with Sys_error _ -> ()); exit 1",
+  entry "_stopWith" "string -> 'a" "br_stop_with",
   entry "_argumentCount" "unit -> int" "fun () -> Array.length Sys.argv",
   entry "_argument" "int -> string" "Array.get Sys.argv",
   entry "command" "string -> int" "fun line -> br_writing flush stdout; Sys.command line",
@@ -41,6 +40,11 @@ let intrinsicsMap = [
   entry "randSetSeed" "int -> unit" "fun seed -> br_random := lazy (Random.State.make [| seed |])",
   entry "_randomBelow" "int -> int"
     "fun bound -> Random.State.full_int (Lazy.force !br_random) bound",
+
+  entry "_beginCall" "bool -> bool" "fun _ -> not !br_has_started",
+  entry "_keepValue" "'a -> unit" "ignore",
+  entry "_noteStart" "unit -> unit" "fun () -> br_has_started := true",
+  entry "_endCall" "unit -> unit" "ignore",
 
   entry "_newInts" "int -> 'a" "br_zeros Bigarray.int 0",
   entry "_loadInt" "'a -> int -> int" "fun (a : br_ints) i -> Bigarray.Array1.unsafe_get a i",

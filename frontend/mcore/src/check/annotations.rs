@@ -41,7 +41,7 @@ impl Checker<'_> {
         Ok(self.as_function(ty).expect("`constructor_type` has checked that"))
     }
 
-    fn constructor_type(&mut self, id: ConId) -> Checked<ConstructorType> {
+    pub(super) fn constructor_type(&mut self, id: ConId) -> Checked<ConstructorType> {
         let declared = &self.names.constructors[id];
         let scheme = self.written(&declared.ty, &[], Holes::Opaque)?;
         let types = &self.typing.types;

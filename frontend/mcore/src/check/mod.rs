@@ -2,15 +2,18 @@
 //! frozen. The wanted type is pushed inwards, so annotations reach lambdas and errors are local.
 
 mod annotations;
+mod entry_points;
 mod patterns;
 
 use std::collections::BTreeMap;
 
 use braidc_source::{Diagnostic, Diagnostics, Span, nearest_name};
 use cranelift_entity::SecondaryMap;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use ustr::Ustr;
 
+use crate::outside::EntryPoint;
 use crate::program::{Declarations, Program};
 use crate::syntax::{
     Binder, Binding, ConId, Decl, Expr, Form, Label, Literal, TypeId, Utest, VarId,
@@ -26,6 +29,7 @@ pub struct Typing {
     pub vars: SecondaryMap<VarId, Option<Ty>>,
     /// Those that live code mentions, in the order of their declarations.
     pub constructors: BTreeMap<ConId, ConstructorType>,
+    pub entry_points: Vec<EntryPoint>,
 }
 
 #[derive(Clone, Copy)]
@@ -53,6 +57,10 @@ pub fn program(program: &mut Program) -> Result<Typing, Diagnostics> {
         }
     }
     errors.extend(checker.infer(&mut program.result).err());
+    if errors.is_empty() {
+        let checked = program.entry_points.iter().map(|named| checker.entry_point(named));
+        (checker.typing.entry_points, errors) = checked.partition_result();
+    }
     if errors.is_empty() { Ok(checker.typing) } else { Err(errors) }
 }
 

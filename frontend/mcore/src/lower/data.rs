@@ -110,11 +110,20 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn construct(&mut self, con: ConId, payload: &'a Expr) -> Atom {
+        let Layout { id, inlined: Some(count), .. } = self.layouts[&con] else {
+            let payload = self.any(payload);
+            return self.constructed(con, payload);
+        };
+        let fields = self.fields_of(payload, count);
+        self.object(Object::Make(id), &fields)
+    }
+
+    pub(super) fn constructed(&mut self, con: ConId, payload: Atom) -> Atom {
         let Layout { id, number, inlined, .. } = self.layouts[&con];
         let fields = match inlined {
-            Some(count) => self.fields_of(payload, count),
-            None if number < HIGHEST_TAG => vec![self.any(payload)],
-            None => vec![self.boxed(Atom::Int(number as i64)), self.any(payload)],
+            Some(count) => self.fields(payload, count),
+            None if number < HIGHEST_TAG => vec![payload],
+            None => vec![self.boxed(Atom::Int(number as i64)), payload],
         };
         self.object(Object::Make(id), &fields)
     }

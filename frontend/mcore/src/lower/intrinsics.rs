@@ -4,7 +4,7 @@ use braidc_ir::{Arith, Atom, Build, IntWidth, Memory, Object, Prim, Scalar, Type
 
 use super::Lowering;
 
-const WIDTH: IntWidth = IntWidth(63);
+pub(super) const WIDTH: IntWidth = IntWidth(63);
 const ADD: Prim = Prim::Wrapping(Arith::Add, WIDTH);
 const SUB: Prim = Prim::Wrapping(Arith::Sub, WIDTH);
 const MUL: Prim = Prim::Wrapping(Arith::Mul, WIDTH);

@@ -4,10 +4,12 @@
 //! of a scalar type are unboxed. The operations on sequences and tensors are in the prelude.
 
 mod data;
+mod entry_points;
 mod externals;
 mod functions;
 mod intrinsics;
 mod patterns;
+mod plain;
 mod table;
 
 use braidc_ir::{
@@ -104,7 +106,8 @@ impl<'a> Lowering<'a> {
         };
         let (prelude, own): (Vec<&Decl>, Vec<&Decl>) = program.decls.iter().partition(in_prelude);
         let mut main = self.block(&[], |this, _| {
-            let shared = shared_with_functions(&own);
+            let mut shared = shared_with_functions(&own);
+            shared.extend(this.typing.entry_points.iter().map(|entry| entry.var));
             own.into_iter().for_each(|decl| this.top_level(decl, &shared));
             let result = this.expr(&program.result);
             finish(this, result)

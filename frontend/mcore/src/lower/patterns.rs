@@ -5,7 +5,7 @@ use braidc_ir::{Atom, Build, HIGHEST_TAG, Object, Prim, Type};
 use itertools::Itertools;
 
 use super::{Lowering, constant};
-use crate::syntax::{Arm, Expr, Form, Literal, Pattern, PatternShape, VarId};
+use crate::syntax::{Arm, ConId, Expr, Form, Literal, Pattern, PatternShape, VarId};
 
 /// A string pattern this long is compared in one call.
 const SHORTEST_COMPARED_TEXT: usize = 3;
@@ -96,21 +96,8 @@ impl<'a> Lowering<'a> {
                     .collect(),
             ),
             PatternShape::Con(_, con, payload) => {
-                let (layout, payload) = (self.layouts[con], self.test(payload, bound));
-                let tag = is(layout.number.min(HIGHEST_TAG))
-                    .through(Prim::Object(Object::Tag { may_be_packed: layout.family_packs }), &[]);
-                Test::All(match layout.inlined {
-                    Some(_) => vec![tag, payload],
-                    None if layout.packs => {
-                        vec![tag, payload.through(Prim::Object(Object::Payload), &[])]
-                    }
-                    None if layout.number < HIGHEST_TAG => vec![tag, in_field(0, 1, payload)],
-                    None => vec![
-                        tag,
-                        in_field(0, 2, unboxed(Type::INT, is(layout.number))),
-                        in_field(1, 2, payload),
-                    ],
-                })
+                let payload = self.test(payload, bound);
+                self.case_test(*con, payload)
             }
             PatternShape::And(sides) => {
                 Test::All(sides.iter().map(|side| self.test(side, bound)).collect())
@@ -120,6 +107,22 @@ impl<'a> Lowering<'a> {
             }
             PatternShape::Not(inner) => Test::Not(Box::new(self.test(inner, &[]))),
         }
+    }
+
+    pub(super) fn case_test(&self, con: ConId, payload: Test) -> Test {
+        let layout = self.layouts[&con];
+        let tag = is(layout.number.min(HIGHEST_TAG))
+            .through(Prim::Object(Object::Tag { may_be_packed: layout.family_packs }), &[]);
+        Test::All(match layout.inlined {
+            Some(_) => vec![tag, payload],
+            None if layout.packs => vec![tag, payload.through(Prim::Object(Object::Payload), &[])],
+            None if layout.number < HIGHEST_TAG => vec![tag, in_field(0, 1, payload)],
+            None => vec![
+                tag,
+                in_field(0, 2, unboxed(Type::INT, is(layout.number))),
+                in_field(1, 2, payload),
+            ],
+        })
     }
 
     fn sequence_test(

@@ -62,7 +62,9 @@ pub(super) fn expand(
             }
         });
     };
-    link(&mut program.result, LangId::default());
+    for expr in program.entry_points.iter_mut().chain([&mut program.result]) {
+        link(expr, LangId::default());
+    }
     for decl in &mut program.decls {
         let Decl::Sems(lang) = *decl else {
             decl.for_exprs_mut(&mut |expr| link(expr, LangId::default()));
@@ -135,7 +137,8 @@ impl Search<'_> {
 
     /// Any definition but a function may have an effect, so all those count as used.
     fn run(&mut self, program: &Program, roots: &[Instance], keeps_root: bool) {
-        let mut pending = targets_of(&program.result);
+        let named = program.entry_points.iter().chain([&program.result]);
+        let mut pending = named.flat_map(targets_of).collect_vec();
         let mut functions = FxHashMap::default();
         for decl in &program.decls {
             if let Decl::Utest(_) = decl {

@@ -8,8 +8,11 @@ mod specificity;
 use std::rc::Rc;
 
 use braidc_source::{Diagnostic, Diagnostics, Span, nearest_name};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use ustr::Ustr;
+
+use crate::Settings;
 
 use crate::includes::File;
 use crate::program::{Constructor, Declarations, External, Program, Role, Variable};
@@ -24,12 +27,8 @@ use scope::Scope;
 const MOST_SUGGESTIONS: usize = 50;
 const PUBLIC_PRELUDE_TYPES: [&str; 3] = ["Symbol", "Ref", "BootParseTree"];
 
-/// With `keeps_root`, every definition of the root file counts as used.
-pub fn program(
-    files: Vec<(File, Module)>,
-    keeps_utests: bool,
-    keeps_root: bool,
-) -> Result<Program, Diagnostics> {
+pub fn program(files: Vec<(File, Module)>, settings: &Settings) -> Result<Program, Diagnostics> {
+    let keeps_utests = settings.keeps_utests;
     let (files, modules): (Vec<File>, Vec<Module>) = files.into_iter().unzip();
     let (prelude_files, root) =
         (files.iter().filter(|file| file.is_prelude).count(), files.len() - 1);
@@ -47,7 +46,7 @@ pub fn program(
         }
         if number != root {
             module.decls.retain(|decl| !matches!(decl, Decl::Utest(_)));
-        } else if let Some(expr) = module.result {
+        } else if let Some(expr) = module.result.filter(|_| settings.entry_points.is_empty()) {
             result = expr;
             while let Form::Block(leading, rest) = result.form {
                 module.decls.extend(leading);
@@ -58,13 +57,15 @@ pub fn program(
         decls.append(&mut module.decls);
     }
     resolver.expr(&mut result);
+    let entry_points = settings.entry_points.iter().unique();
+    let entry_points = entry_points.map(|text| resolver.entry_point(text, result.span)).collect();
     if !resolver.errors.is_empty() {
         return Err(resolver.errors);
     }
     let found = |name: &Name| Some((name.span, resolver.langs.last_type_named(name.text)?));
     resolver.names.stray_types = resolver.stray_types.iter().filter_map(found).collect();
-    let mut program = Program { decls, result, names: resolver.names };
-    instances::expand(&mut program, &resolver.langs, keeps_root).map(|()| program)
+    let mut program = Program { decls, result, entry_points, names: resolver.names };
+    instances::expand(&mut program, &resolver.langs, settings.only_checks).map(|()| program)
 }
 
 #[derive(Default)]
@@ -89,6 +90,16 @@ impl Resolver {
         self.scope.constructors.hide(|_| true);
         self.scope.types.hide(|name| !PUBLIC_PRELUDE_TYPES.contains(&name));
         self.in_prelude = false;
+    }
+
+    fn entry_point(&mut self, text: &str, root: Span) -> Expr {
+        let name = Name { text: text.into(), span: Span { end: root.start, ..root } };
+        let (mut named, known_errors) = (Expr::named(name, true), self.errors.len());
+        self.variable(&mut named, usize::MAX);
+        for error in &mut self.errors[known_errors..] {
+            error.message.push_str(" before `mexpr`, but --entry names it");
+        }
+        named
     }
 
     fn scoped(&mut self, inside: impl FnOnce(&mut Self)) {
