@@ -68,8 +68,9 @@ fn target_for(checked: &Checked, options: &Options) -> Result<Target> {
         Checked::Hakaru(_) | Checked::Futhark(_) => (options.target.unwrap_or(Target::C), None),
         Checked::Mcore(checked, _) => (checked.target, checked.needs_ocaml.as_ref()),
     };
-    if options.wants_entries() && matches!(checked, Checked::Mcore(..)) {
-        return Err(Error::Usage("entry points are not supported yet for MCore".into()));
+    let has_no_entry = options.wants_entries() && options.entries.is_empty();
+    if has_no_entry && matches!(checked, Checked::Mcore(..)) {
+        return Err(Error::Usage("name each function to offer with `--entry NAME`".into()));
     } else if !options.entries.is_empty() && matches!(checked, Checked::Futhark(_)) {
         return Err(Error::Usage("--entry is not for Futhark, where `entry` marks them".into()));
     }
@@ -106,6 +107,7 @@ fn mcore_settings(options: &Options, purpose: Purpose) -> Result<braidc_mcore::S
         keeps_utests: options.utests.test || purpose == Purpose::Inspect,
         prunes_utests: !options.utests.disable_prune_utests && purpose == Purpose::Build,
         only_checks: purpose == Purpose::Inspect,
+        entry_points: options.entries.clone(),
     })
 }
 
