@@ -28,6 +28,7 @@ const FILES: &[(&str, bool)] = &[
     ("text", true),
     ("system", true),
     ("command", true),
+    ("collection", true),
     ("spread", false),
     ("values", true),
     ("value_input", true),
