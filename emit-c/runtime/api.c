@@ -84,7 +84,6 @@ static void br_api_enter(void *context) {
   br_variable *arguments = br_new_variable(NULL, entry->params);
   br_join_parts(arguments, 0, entry->params, br_received_parts(entry->params, call->in));
   br_variable *result = br_new_variable(NULL, entry->result);
-  br_stack_floor = (uintptr_t)__builtin_frame_address(0) - (1 << 15);
   br_call_entry((br_entry_call){entry, arguments, result});
   br_deliver(result, *call->out);
 }

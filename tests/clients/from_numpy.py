@@ -15,7 +15,7 @@ with futhark_server.Server("./shapes") as server:
     server.put_value("grid", grid)
     server.cmd_call("scaled", "result", "k", "grid")
     assert (server.get_value("result") == 10 * grid).all()
-    assert server.cmd_output("start") == "state"
+    assert server.cmd_inputs("add") == ["state", "[]f64"]
 
 with futhark_server.Server("./model") as server:
     arguments = {"centre": np.float64(5), "seed": np.uint64(1), "count": np.int64(10000)}
