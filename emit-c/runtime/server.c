@@ -25,11 +25,12 @@ static void br_serve_output(br_words words) {
   br_print_marked(entry->marks[entry->params->part_count], entry->result);
 }
 
-// In the older dialect, a tuple is an output for each of its parts.
+// In the older dialect, a tuple with no alias is an output for each of its parts.
 static void br_serve_outputs(br_words words) {
   const br_type *result = br_entry_named(words.at[0])->result;
-  if (result->kind != BR_TUPLE_TYPE) br_serve_output(words);
-  for (int part = 0; result->kind == BR_TUPLE_TYPE && part < result->part_count; part++)
+  bool is_split = result->kind == BR_TUPLE_TYPE && *result->name == '(';
+  if (!is_split) br_serve_output(words);
+  for (int part = 0; is_split && part < result->part_count; part++)
     puts(result->parts[part].type->name);
 }
 

@@ -10,6 +10,8 @@ type shape = #circle f32 | #none | #path ([2]i32) bool
 entry square (xs: []f32) = map (** 2) xs
 entry shift (xs: []f32) = map (+ 2) xs
 entry both (a: i32) (b: i32) = (a + b, a * b)
+type pair = (i32, i32)
+entry twins (a: i32) : pair = (a, a)
 entry nothing (_: i32) = ()
 entry same (xs: []i32) = xs
 entry bump (xs: *[]i32) = xs with [0] = xs[0] + 1
@@ -49,6 +51,8 @@ i32
 > outputs both
 i32
 i32
+> outputs twins
+pair
 > outputs nothing
 > call nothing a
 > call nothing unit a
