@@ -18,6 +18,7 @@ pub use compare::first_difference;
 pub use cursor::{Place, SyntaxError};
 pub use pattern::Pattern;
 pub use random::{Generator, generate};
+pub use text::{literal, type_of_literal};
 pub use value::{Scalar, Type, Value};
 
 /// Reads a sequence of values, each of which may be text or binary.

@@ -14,8 +14,7 @@ const HIGHEST_RANK: usize = u8::MAX as usize;
 
 pub(crate) fn read(cursor: &mut Cursor) -> Result<Value> {
     if let Some(text) = cursor.quoted()? {
-        let ty = Type { shape: vec![text.len() as u64], element: Primitive::U8 };
-        return Ok(Value { ty, bytes: text.to_vec() });
+        return Ok(Value::of_bytes(text.to_vec()));
     }
     if cursor.accept("empty") {
         cursor.require("(")?;
@@ -71,7 +70,8 @@ fn read_part(cursor: &mut Cursor, value: &mut Value, axis: usize) -> Result<()> 
     }
 }
 
-fn type_of_literal(word: &str) -> Option<Primitive> {
+/// That of its suffix, or else `i32`, `f64` or `bool`.
+pub fn type_of_literal(word: &str) -> Option<Primitive> {
     let is_named = |element: &Primitive| {
         let is_hex_digits = element.is_float() && word.contains("0x") && !word.contains('p');
         (word.ends_with(element.name()) && !is_hex_digits) || special(word, *element).is_some()
@@ -85,7 +85,8 @@ fn type_of_literal(word: &str) -> Option<Primitive> {
     Primitive::ALL.into_iter().find(is_named).or_else(unsuffixed)
 }
 
-fn literal(word: &str, element: Primitive) -> Option<Scalar> {
+/// It may be out of the type's range.
+pub fn literal(word: &str, element: Primitive) -> Option<Scalar> {
     if element == Primitive::Bool {
         return word.parse().ok().map(Scalar::Bool);
     }

@@ -14,7 +14,6 @@ pub struct Type {
 #[derive(Clone, PartialEq, Debug)]
 pub struct Value {
     pub(crate) ty: Type,
-    /// The elements, little-endian and in row-major order.
     pub(crate) bytes: Vec<u8>,
 }
 
@@ -38,8 +37,33 @@ impl Type {
 }
 
 impl Value {
+    /// The elements are in row-major order, and there must be as many as the shape asks for.
+    pub fn new(ty: Type, elements: impl IntoIterator<Item = Scalar>) -> Value {
+        let mut bytes = Vec::new();
+        elements.into_iter().for_each(|scalar| scalar.encode(ty.element, &mut bytes));
+        assert_eq!(ty.byte_count(), Some(bytes.len()), "the elements fill the shape");
+        Value { ty, bytes }
+    }
+
+    /// A `[]u8`.
+    pub fn of_bytes(bytes: Vec<u8>) -> Value {
+        Value { ty: Type { shape: vec![bytes.len() as u64], element: Primitive::U8 }, bytes }
+    }
+
     pub fn ty(&self) -> &Type {
         &self.ty
+    }
+
+    /// The elements, little-endian and in row-major order.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn row(&self, index: u64) -> Option<Value> {
+        let (_, shape) = self.ty.shape.split_first().filter(|(length, _)| index < **length)?;
+        let ty = Type { shape: shape.to_vec(), element: self.ty.element };
+        let size = ty.byte_count()?;
+        Some(Value { ty, bytes: self.bytes[index as usize * size..][..size].to_vec() })
     }
 
     /// In row-major order.
@@ -50,6 +74,25 @@ impl Value {
 }
 
 impl Scalar {
+    /// Whether the type holds it, but for the rounding of floats.
+    pub fn fits(self, element: Primitive) -> bool {
+        let mut bytes = Vec::new();
+        self.encode(element, &mut bytes);
+        match (self, Scalar::decode(element, &bytes)) {
+            (Scalar::Float(_), Scalar::Float(stored)) if stored.is_finite() => true,
+            (Scalar::Float(given), Scalar::Float(_)) => !given.is_finite(),
+            (given, stored) => given == stored,
+        }
+    }
+
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Scalar::Bool(value) => value.into(),
+            Scalar::Integer(value) => value as f64,
+            Scalar::Float(value) => value,
+        }
+    }
+
     fn decode(element: Primitive, bytes: &[u8]) -> Scalar {
         let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
         let spare = 64 - element.bits();

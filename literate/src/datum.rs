@@ -1,0 +1,171 @@
+//! What an expression evaluates to.
+
+use std::fmt::{self, Display};
+use std::rc::Rc;
+
+use braidc_ir::interface::Primitive;
+use braidc_values::{Scalar, Type, Value, literal};
+use itertools::Itertools;
+
+use crate::connection::{Entry, Variable};
+use crate::{Result, fail};
+
+#[derive(Clone)]
+pub enum Datum {
+    /// It is in the server, and stays there until it is shown.
+    Remote(Rc<Variable>),
+    Plain(Rc<Value>),
+    /// A literal without a suffix.
+    Number(String),
+    Array(Vec<Datum>),
+    Record(Fields),
+    Variant(String, Vec<Datum>),
+    /// It lacks some arguments.
+    Function(Call),
+}
+
+pub type Fields = Vec<(String, Datum)>;
+
+#[derive(Clone)]
+pub struct Call {
+    pub entry: Rc<Entry>,
+    pub args: Vec<Datum>,
+}
+
+impl From<Value> for Datum {
+    fn from(value: Value) -> Datum {
+        Datum::Plain(value.into())
+    }
+}
+
+/// The fields of a tuple.
+pub fn numbered<T>(parts: impl IntoIterator<Item = T>) -> Vec<(String, T)> {
+    parts.into_iter().enumerate().map(|(at, part)| (at.to_string(), part)).collect()
+}
+
+pub fn is_tuple<T>(fields: &[(String, T)]) -> bool {
+    fields.len() != 1 && fields.iter().enumerate().all(|(at, (label, _))| *label == at.to_string())
+}
+
+impl Datum {
+    /// For messages.
+    pub fn type_name(&self) -> String {
+        match self {
+            Datum::Remote(variable) => variable.ty.name.clone(),
+            Datum::Plain(value) => value.ty().to_string(),
+            Datum::Number(_) => self.element().name().to_owned(),
+            Datum::Array(rows) => {
+                format!("[{}]{}", rows.len(), rows.first().map_or(String::new(), Datum::type_name))
+            }
+            Datum::Record(fields) => record(fields, ": ", Datum::type_name),
+            Datum::Variant(name, _) => format!("#{name}"),
+            Datum::Function(Call { entry, args }) => {
+                let types = entry.params[args.len()..].iter().map(|param| &param.ty);
+                types.chain([&entry.result]).map(|ty| &ty.name).join(" -> ")
+            }
+        }
+    }
+
+    /// The error for a datum that is not of the kind that its use needs.
+    pub fn is_not<T>(&self, wanted: &str) -> Result<T> {
+        fail(format!("expected {wanted}, found a value of type {}", self.type_name()))
+    }
+
+    /// What an array holds, at any depth.
+    fn leaves(&self) -> Vec<&Datum> {
+        match self {
+            Datum::Array(rows) => rows.iter().flat_map(Datum::leaves).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// The type of the first element that has one, or else the first default that holds them all.
+    pub fn element(&self) -> Primitive {
+        let leaves = self.leaves();
+        let given = leaves.iter().find_map(|leaf| match leaf {
+            Datum::Plain(value) => Some(value.ty().element),
+            _ => None,
+        });
+        let holds = |&element: &Primitive| {
+            leaves.iter().all(|leaf| leaf.add_scalars(element, &mut Vec::new()).is_ok())
+        };
+        let default = || [Primitive::I32, Primitive::I64, Primitive::U64].into_iter().find(holds);
+        given.or_else(default).unwrap_or(Primitive::F64)
+    }
+
+    /// If it is a scalar or a regular array of them, and all of it is here.
+    pub fn shape(&self) -> Option<Vec<u64>> {
+        match self {
+            Datum::Plain(value) => Some(value.ty().shape.clone()),
+            Datum::Number(_) => Some(Vec::new()),
+            Datum::Array(rows) => {
+                let row = rows.iter().map(Datum::shape).all_equal_value().ok()??;
+                Some([vec![rows.len() as u64], row].concat())
+            }
+            Datum::Remote(_) | Datum::Record(_) | Datum::Variant(..) | Datum::Function(_) => None,
+        }
+    }
+
+    /// Integers and literals without a suffix take any type of number that holds them.
+    pub fn converted(&self, element: Primitive) -> Result<Rc<Value>> {
+        match (self, self.shape()) {
+            (Datum::Plain(value), _) if value.ty().element == element => Ok(value.clone()),
+            (_, None) => self.is_not("a scalar or a regular array of them"),
+            (_, Some(shape)) => {
+                let mut scalars = Vec::new();
+                self.leaves().iter().try_for_each(|it| it.add_scalars(element, &mut scalars))?;
+                Ok(Value::new(Type { shape, element }, scalars).into())
+            }
+        }
+    }
+
+    fn add_scalars(&self, element: Primitive, scalars: &mut Vec<Scalar>) -> Result<()> {
+        let (start, name) = (scalars.len(), element.name());
+        match self {
+            Datum::Number(text) => scalars.push(
+                literal(text, element).ok_or_else(|| format!("expected {name}, found {text}"))?,
+            ),
+            Datum::Plain(value) => match value.ty().element {
+                own if own == element || own.is_integer() && element.is_integer() => {
+                    scalars.extend(value.elements())
+                }
+                own if own.is_integer() && element.is_float() => {
+                    scalars.extend(value.elements().map(|it| Scalar::Float(it.to_f64())))
+                }
+                _ => return self.is_not(name),
+            },
+            _ => return self.is_not(name),
+        }
+        match scalars[start..].iter().find(|scalar| !scalar.fits(element)) {
+            Some(scalar) => fail(format!("{} is out of range for {name}", scalar.to_f64())),
+            None => Ok(()),
+        }
+    }
+}
+
+fn record<T: Display>(fields: &Fields, link: &str, show: impl Fn(&Datum) -> T) -> String {
+    if is_tuple(fields) {
+        return format!("({})", fields.iter().map(|(_, field)| show(field)).format(", "));
+    }
+    let fields = fields.iter().map(|(label, field)| format!("{label}{link}{}", show(field)));
+    format!("{{{}}}", fields.format(", "))
+}
+
+impl Display for Datum {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Datum::Plain(value) => out.write_str(&value.to_string().replace("], [", "],\n[")),
+            Datum::Number(text) => out.write_str(text),
+            Datum::Array(rows) => write!(out, "[{}]", rows.iter().format(", ")),
+            Datum::Record(fields) => out.write_str(&record(fields, "=", Datum::to_string)),
+            Datum::Variant(name, payload) => {
+                write!(out, "#{name}")?;
+                payload.iter().try_for_each(|part| match part {
+                    Datum::Variant(_, inner) if !inner.is_empty() => write!(out, " ({part})"),
+                    _ => write!(out, " {part}"),
+                })
+            }
+            Datum::Remote(_) | Datum::Function(_) => write!(out, "<{}>", self.type_name()),
+        }
+    }
+}
