@@ -35,14 +35,17 @@ use modules::Elaborator;
 /// Checking stops at the first fault.
 type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
-/// `path` is where `root` was read from.
+/// `path` is where `root` was read from. Each of `extra_entries` that the file defines or imports
+/// becomes an entry point, however it is declared. The others are ignored.
 pub fn check(
     path: &Path,
     root: &SourceFile,
     sources: &mut Sources,
     host: &mut dyn Disk,
+    extra_entries: &[String],
 ) -> Result<typed::Program, Diagnostics> {
-    let mut elaborator = Elaborator::new(Files::new(host, sources));
+    let mut elaborator = Elaborator::new(Files::new(host, sources), extra_entries);
     elaborator.root(path, root).map_err(|error| vec![error])?;
+    elaborator.add_extra_entries().map_err(|error| vec![error])?;
     Ok(export::program(&elaborator.store, &elaborator.entries))
 }

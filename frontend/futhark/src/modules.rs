@@ -15,6 +15,7 @@ use std::rc::Rc;
 
 use braidc_ir::interface::Primitive;
 use braidc_source::{DEEPEST_NESTING, Diagnostic, Span, too_deep};
+use rustc_hash::FxHashMap;
 use ustr::ustr;
 
 use crate::Result;
@@ -23,6 +24,7 @@ use crate::operators::OPERATORS;
 use crate::scope::{Distinct, Item, Module, Scope, Space, Structure};
 use crate::store::{Store, ValueId};
 use crate::syntax::{Declaration, Lift, ModuleExpr, ModuleForm};
+use crate::typed::Written;
 use crate::types::{Abbreviation, Type};
 pub use functors::Functor;
 use signatures::Holes;
@@ -38,7 +40,12 @@ pub struct Elaborator<'a> {
     pub files: Files<'a>,
     /// What every file starts with.
     pub standard: Scope,
-    pub entries: Vec<(ValueId, crate::typed::Written)>,
+    pub entries: Vec<(ValueId, Written)>,
+    /// The names that are to be entry points too, and every definition that has one of them.
+    extra_entries: &'a [String],
+    candidates: FxHashMap<ValueId, Written>,
+    /// What the root file defines, opens and imports.
+    top_level: Structure,
     steps_left: usize,
     depth: u32,
 }
@@ -67,7 +74,7 @@ impl Context {
 }
 
 impl<'a> Elaborator<'a> {
-    pub fn new(files: Files<'a>) -> Elaborator<'a> {
+    pub fn new(files: Files<'a>, extra_entries: &'a [String]) -> Elaborator<'a> {
         let mut standard = Scope::default();
         for (name, operator) in OPERATORS {
             standard.define((Space::Term, ustr(name)), Item::Builtin(operator));
@@ -76,8 +83,18 @@ impl<'a> Elaborator<'a> {
             let meaning = Abbreviation::plain(Type::Primitive(primitive), Lift::Plain);
             standard.define((Space::Type, ustr(primitive.name())), Item::Type(meaning.into()));
         }
-        let (store, entries) = (Store::default(), Vec::new());
-        Elaborator { store, files, standard, entries, steps_left: SPARE_STEPS, depth: 0 }
+        let (store, entries, candidates, top_level) = Default::default();
+        Elaborator {
+            store,
+            files,
+            standard,
+            entries,
+            extra_entries,
+            candidates,
+            top_level,
+            steps_left: SPARE_STEPS,
+            depth: 0,
+        }
     }
 
     pub fn grant_steps(&mut self, bytes: usize) {
@@ -122,6 +139,9 @@ impl<'a> Elaborator<'a> {
             }
             let defined = self.declaration(declaration, &context, level)?;
             context.scope.open(&defined);
+            if level == Level::RootFile {
+                self.top_level.extend((*defined).clone());
+            }
             if !matches!(declaration, Declaration::Local(_)) {
                 exported.extend(defined.iter().map(|(key, item)| (*key, item.clone())));
             }

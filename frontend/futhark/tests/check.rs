@@ -31,7 +31,7 @@ impl Disk for Files {
 fn outcome(text: &str) -> Result<Program, (String, String)> {
     let mut sources = Sources::default();
     let file = sources.add("main.fut", text);
-    check(Path::new("main.fut"), &file, &mut sources, &mut Files).map_err(|errors| {
+    check(Path::new("main.fut"), &file, &mut sources, &mut Files, &[]).map_err(|errors| {
         (sources.text(errors[0].span()).to_owned(), sources.render(errors, false))
     })
 }

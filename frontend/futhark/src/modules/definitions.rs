@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use braidc_source::Diagnostic;
+use ustr::ustr;
 
 use super::{Context, Elaborator, Level};
 use crate::files::is_in_prelude;
 use crate::infer::Inference;
+use crate::scope::{Item, Space};
 use crate::sizes::{Body, Sizing};
 use crate::store::{Definition, Source, ValueId};
 use crate::syntax::{self, Lift, TypeDeclaration, TypeExpr};
@@ -47,9 +49,27 @@ impl Elaborator<'_> {
             let entry = || (value, spelling::of_entry(written, &scheme.ty, &context.scope));
             self.entries.extend((level == Level::RootFile).then(entry));
         }
+        if intrinsic.is_none() && self.extra_entries.iter().any(|extra| name.text == *extra) {
+            self.candidates.insert(value, spelling::of_entry(written, &scheme.ty, &context.scope));
+        }
         let source = Source::Defined(Definition { function, intrinsic, is_recursive }.into());
         (store.values[value].scheme, store.values[value].source) = (scheme, source);
         Ok(value)
+    }
+
+    /// Passes over a name that has no definition of its own at the root file's top level.
+    pub fn add_extra_entries(&mut self) -> Result<()> {
+        let values = &self.store.values;
+        for name in self.extra_entries {
+            if let Some(&Item::Value(value)) = self.top_level.get(&(Space::Term, ustr(name)))
+                && self.entries.iter().all(|(entry, _)| values[*entry].name.text != *name)
+                && let Some(written) = self.candidates.remove(&value)
+            {
+                checks::entry_point(&self.store, &values[value].scheme, values[value].name.span)?;
+                self.entries.push((value, written));
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn abbreviation(
