@@ -4,6 +4,7 @@
 mod build;
 pub mod clike;
 mod cost;
+mod digest;
 pub mod evaluate;
 pub mod interface;
 pub mod layout;
