@@ -7,13 +7,16 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Output};
 
-use braidc_values::{Case, Data, Expected, Input, Pattern, TestPlan, Value};
+use braidc_literate::{Expr, Failure, Session};
+use braidc_source::Sources;
+use braidc_values::{Case, Data, Expected, Input, Pattern, Script, TestPlan, Value};
 
 use crate::cache::{self, Executable};
 use crate::cli::{Options, Target};
-use crate::compile::{Purpose, Source};
+use crate::compile::{Purpose, Source, faulty};
 use crate::error::{Error, Result};
 use crate::files;
+use crate::literate::Machine;
 use crate::testing::Findings;
 
 /// Every run draws the same random inputs, so a failure can be seen again.
@@ -55,7 +58,7 @@ pub fn test(
 ) -> Result<()> {
     let text = files::read_source(file).map_err(Error::on_file("read", file))?;
     // With the line ends that the compiler sees.
-    let text = braidc_source::Sources::default().add("", &text).text;
+    let text = Sources::default().add("", &text).text;
     let plan = TestPlan::parse(&text).map_err(|error| syntax_error(file, error))?;
     let mut record = |subject: &str, verdict: Verdict| verdict.record(subject, findings);
     if selection.excludes(&plan.tags, options) {
@@ -131,6 +134,15 @@ fn judge_refusal(error: Option<Error>, pattern: &Pattern) -> Result<Verdict> {
     }
 }
 
+fn judge_values(found: &[Value], expected: &[Value]) -> Verdict {
+    braidc_values::first_difference(found, expected).map_or(Verdict::Passed, Verdict::Failed)
+}
+
+/// Patterns may count on the word that Futhark's own messages start with.
+fn judge_failure(message: &str, pattern: &Pattern) -> Verdict {
+    judge_message(&format!("Error: {message}"), pattern)
+}
+
 fn judge_message(message: &str, pattern: &Pattern) -> Verdict {
     if pattern.matches(message) {
         Verdict::Passed
@@ -159,15 +171,13 @@ impl Runner<'_> {
             Input::Given(data) => self.load(data)?,
             Input::Random(generators) => braidc_values::generate(generators, SEED)
                 .map_err(|ty| Error::System(format!("a random `{ty}` does not fit in memory")))?,
-            Input::Script => return Ok(Verdict::Unsupported("`script input`")),
+            Input::Script(script) => return self.judge_script(case, entry, script),
         };
         let ran = run(&self.executable, entry, &arguments, &self.selection.pass_option)?;
         let (found, expected) = match (results(&ran), &case.expected) {
             // Any other status is a crash or a wrong flag, and not the program's own error.
             (Err(_), Expected::Failure(pattern)) if ran.status.code() == Some(1) => {
-                // Patterns may count on the word that Futhark's own messages start with.
-                let message = format!("Error: {}", String::from_utf8_lossy(&ran.stderr));
-                return Ok(judge_message(&message, pattern));
+                return Ok(judge_failure(&String::from_utf8_lossy(&ran.stderr), pattern));
             }
             (Err(reason), _) => return Ok(Verdict::Failed(reason)),
             (Ok(_), Expected::Failure(pattern)) => return judge_refusal(None, pattern),
@@ -180,8 +190,45 @@ impl Runner<'_> {
                 }
             }
         };
-        let difference = braidc_values::first_difference(&found, &expected);
-        Ok(difference.map_or(Verdict::Passed, Verdict::Failed))
+        Ok(judge_values(&found, &expected))
+    }
+
+    fn judge_script(&self, case: &Case, entry: &str, script: &Script) -> Result<Verdict> {
+        let (name, text) = match script {
+            Script::Inline(text) => (format!("the script on line {}", case.line), text.clone()),
+            Script::File(name) => {
+                let path = self.file.with_file_name("").join(name);
+                let text = files::read_source(&path).map_err(Error::on_file("read", &path))?;
+                (path.display().to_string(), text)
+            }
+        };
+        let mut sources = Sources::default();
+        let input = Expr::parse(&sources.add(&name, &text));
+        let input = input.map_err(|error| faulty(&sources, vec![error]))?;
+        let call = |options: &Options| {
+            let machine = Machine::new(self.file, options.clone(), &self.selection.pass_option)?;
+            Ok(Session::new(&machine).test(entry, &input))
+        };
+        let (found, expected) = match (call(self.options)?, &case.expected) {
+            (Ok(Err(Failure(message))), Expected::Failure(pattern)) => {
+                return Ok(judge_failure(&message, pattern));
+            }
+            (Err(Failure(reason)) | Ok(Err(Failure(reason))), _) => {
+                return Ok(Verdict::Failed(reason));
+            }
+            (_, Expected::Failure(pattern)) => return judge_refusal(None, pattern),
+            (_, Expected::Success) => return Ok(Verdict::Passed),
+            (Ok(Ok(found)), Expected::Output(data)) => (found, self.load(data)?),
+            (Ok(Ok(found)), Expected::AutoOutput) => match call(&self.plain_options())?.flatten() {
+                Ok(expected) => (found, expected),
+                Err(Failure(reason)) => return Ok(Verdict::Failed(format!("with -O0, {reason}"))),
+            },
+        };
+        Ok(judge_values(&found, &expected))
+    }
+
+    fn plain_options(&self) -> Options {
+        Options { target: Some(Target::C), level: Some(0), threads: false, ..self.options.clone() }
     }
 
     fn load(&self, data: &Data) -> Result<Vec<Value>> {
@@ -194,8 +241,7 @@ impl Runner<'_> {
     }
 
     fn reference(&mut self) -> Result<&Executable> {
-        let (target, level) = (Some(Target::C), Some(0));
-        let plain = Options { target, level, threads: false, ..self.options.clone() };
+        let plain = self.plain_options();
         let executable = match self.reference.take() {
             Some(executable) => executable,
             None => cache::executable(&Source::check(self.file, &plain, Purpose::Build)?)?,

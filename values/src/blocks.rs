@@ -34,7 +34,15 @@ pub struct Case {
 pub enum Input {
     Given(Data),
     Random(Vec<Generator>),
-    Script,
+    Script(Script),
+}
+
+/// An expression in FutharkScript.
+#[derive(PartialEq, Debug)]
+pub enum Script {
+    Inline(String),
+    /// Relative to the program's folder.
+    File(PathBuf),
 }
 
 #[derive(PartialEq, Debug)]
@@ -90,7 +98,7 @@ impl TestPlan {
                 self.warnings.push(read_pattern(cursor)?);
             } else if cursor.accept("structure") {
                 cursor.word();
-                skip_braces(cursor)?;
+                text_in_braces(cursor)?;
             } else if self.cases.is_empty() && cursor.accept("error:") {
                 self.refusal = Some(read_pattern(cursor)?);
             } else {
@@ -115,10 +123,10 @@ fn read_case(cursor: &mut Cursor, entries: &[String]) -> Result<Case> {
     let input = if tags.iter().any(|tag| tag == "random") {
         Input::Random(in_braces(cursor, read_generator)?)
     } else if tags.iter().any(|tag| tag == "script") {
-        if read_file_name(cursor)?.is_none() {
-            skip_braces(cursor)?;
-        }
-        Input::Script
+        Input::Script(match read_file_name(cursor)? {
+            Some(path) => Script::File(path),
+            None => Script::Inline(text_in_braces(cursor)?),
+        })
     } else {
         Input::Given(read_data(cursor)?)
     };
@@ -184,8 +192,9 @@ fn in_braces<T>(cursor: &mut Cursor, read: impl Fn(&mut Cursor) -> Result<T>) ->
     cursor.require("}").map(|()| items)
 }
 
-fn skip_braces(cursor: &mut Cursor) -> Result<()> {
+fn text_in_braces(cursor: &mut Cursor) -> Result<String> {
     cursor.require("{")?;
+    let rest = cursor.rest();
     let mut depth = 1;
     while depth > 0 {
         cursor.take_while(|byte| !b"{}\"".contains(&byte));
@@ -196,5 +205,5 @@ fn skip_braces(cursor: &mut Cursor) -> Result<()> {
             depth -= 1;
         }
     }
-    Ok(())
+    Ok(String::from_utf8_lossy(&rest[..rest.len() - cursor.rest().len() - 1]).trim().to_owned())
 }

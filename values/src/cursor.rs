@@ -41,7 +41,7 @@ impl<'a> Cursor<'a> {
         Cursor { bytes, at: 0, first_line, is_past_binary: false }
     }
 
-    fn rest(&self) -> &'a [u8] {
+    pub fn rest(&self) -> &'a [u8] {
         &self.bytes[self.at..]
     }
 

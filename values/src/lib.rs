@@ -13,7 +13,7 @@ mod tests;
 mod text;
 mod value;
 
-pub use blocks::{Case, Data, Expected, Input, TestPlan};
+pub use blocks::{Case, Data, Expected, Input, Script, TestPlan};
 pub use compare::first_difference;
 pub use cursor::{Place, SyntaxError};
 pub use pattern::Pattern;

@@ -137,7 +137,8 @@ fn all_the_blocks_of_a_program_are_read() {
     let size = Generator::Constant(values("2i64").remove(0));
     assert_eq!(random.input, Input::Random(vec![size, floats]));
     assert!(matches!(random.expected, Expected::AutoOutput));
-    assert!(matches!((&script.input, &script.expected), (Input::Script, Expected::Success)));
+    assert_eq!(script.input, Input::Script(Script::Inline("f {x = \"}\"}".into())));
+    assert!(matches!(script.expected, Expected::Success));
 }
 
 #[test]
