@@ -101,7 +101,7 @@ fn key(source: &Source) -> String {
         options.lang.map(|lang| lang as u8),
         options.utests.test,
         options.threads,
-        (options.server, &options.entries),
+        (options.server, &options.entries, &options.extra_entries),
         options.optimises(),
         source.style,
         &options.cc,

@@ -67,6 +67,8 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// Write a program as Markdown, with the results of its directives
+    Literate(crate::literate::Literate),
     /// List a program's externals, each with its binding or with what to install
     Externals {
         /// [default: the externals of the embedded library]
@@ -108,6 +110,9 @@ pub struct Options {
     /// Make this Hakaru or MCore definition an entry point, and no others but those named so
     #[arg(long = "entry", value_name = "NAME")]
     pub entries: Vec<String>,
+    /// Definitions that become entry points, if the program has them.
+    #[arg(skip)]
+    pub extra_entries: Vec<String>,
     /// -O0 runs no optional pass
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(..=3))]
     pub level: Option<u8>,

@@ -43,6 +43,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Test { paths, options } => testing::run(&paths, &options, &Default::default()),
         Command::Externals { file, options } => externals::list(file.as_deref(), &options),
+        Command::Literate(literate) => literate.run(),
         Command::Futhark(futhark) => futhark.run(),
         Command::Hkc(hkc) => hkc.run(),
         Command::Mi(mi) => mi.run(),

@@ -50,7 +50,7 @@ pub enum Purpose {
     Inspect,
 }
 
-fn language_of(file: &Path) -> Result<Language> {
+pub fn language_of(file: &Path) -> Result<Language> {
     match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("hk") => Ok(Language::Hakaru),
         Some("mc") => Ok(Language::Mcore),
@@ -123,7 +123,8 @@ impl<'a> Source<'a> {
                 braidc_hakaru::check(&main, &mut sources, &mut host).map(Checked::Hakaru)
             }
             Language::Futhark => {
-                braidc_futhark::check(file, &main, &mut sources, &mut host).map(Checked::Futhark)
+                braidc_futhark::check(file, &main, &mut sources, &mut host, &options.extra_entries)
+                    .map(Checked::Futhark)
             }
             Language::Mcore => {
                 let link = |path: &PathBuf| {
@@ -173,7 +174,7 @@ impl<'a> Source<'a> {
         self.bindings().flat_map(|binding| &binding.implementation.packages).unique()
     }
 
-    fn lower(&self, int_width: IntWidth) -> Result<Entry> {
+    pub fn lower(&self, int_width: IntWidth) -> Result<Entry> {
         let sources = &mut *self.sources.borrow_mut();
         let entry = match &self.checked {
             Checked::Hakaru(checked) if self.options.wants_entries() => {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Error {
     /// The program is faulty. Holds its rendered diagnostics.
     Program(String),

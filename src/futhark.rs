@@ -9,7 +9,7 @@ use crate::cli::Options;
 use crate::compile::{Purpose, Source};
 use crate::error::{Error, Result};
 use crate::futhark_tests::Selection;
-use crate::{commands, testing};
+use crate::{cache, commands, literate, testing};
 
 const FAULTY_PROGRAM: u8 = 2;
 
@@ -35,6 +35,8 @@ enum Command {
     },
     /// Run the test blocks of programs, or of all those in a folder
     Test(Test),
+    /// Write a program as Markdown, with the results of its directives
+    Literate(Literate),
     #[command(external_subcommand)]
     Other(Vec<String>),
 }
@@ -91,6 +93,24 @@ struct Test {
     structure: bool,
 }
 
+#[derive(Args)]
+struct Literate {
+    #[command(flatten)]
+    job: literate::Job,
+    #[arg(long, value_enum, default_value = "c")]
+    backend: Backend,
+    /// Show the directives and the commands that are run
+    #[arg(short, long, action = ArgAction::Count)]
+    verbose: u8,
+    // Builds are cached, and these options of the compiler change nothing.
+    #[arg(long, hide = true)]
+    skip_compilation: bool,
+    #[arg(long, hide = true, allow_hyphen_values = true, value_parser = ["--safe", "-w", "-W", "--Werror"])]
+    pass_compiler_option: Vec<String>,
+    #[arg(long, hide = true)]
+    futhark: Option<PathBuf>,
+}
+
 #[derive(ValueEnum, Clone, Copy, PartialEq)]
 enum Backend {
     C,
@@ -104,8 +124,9 @@ impl Futhark {
             Command::Multicore(build) => build.run(Backend::Multicore),
             Command::Check { file, .. } => check(&file),
             Command::Test(test) => test.run(),
+            Command::Literate(literate) => literate.run(),
             Command::Other(words) => Err(Error::Usage(format!(
-                "`futhark {}` is not supported yet: only `c`, `multicore`, `check` and `test` are",
+                "`futhark {}` is not supported yet: only `c`, `multicore`, `check`, `test` and `literate` are",
                 words[0]
             ))),
         };
@@ -146,6 +167,16 @@ impl Test {
     fn run(self) -> Result<ExitCode> {
         refuse_absent([("-i", self.interpret), ("-s", self.structure)])?;
         testing::run(&self.paths, &self.backend.options(), &self.selection)
+    }
+}
+
+impl Literate {
+    fn run(self) -> Result<ExitCode> {
+        let version = |program: PathBuf| cache::version_of(&which::which(program).ok()?);
+        let own = std::env::current_exe().ok().and_then(version);
+        let is_other = self.futhark.is_some_and(|program| version(program) != own);
+        refuse_absent([("--futhark with a compiler other than braidc", is_other)])?;
+        self.job.run(Options { verbose: self.verbose > 0, ..self.backend.options() })
     }
 }
 

@@ -13,6 +13,7 @@ mod futhark_tests;
 mod hkc;
 mod host;
 mod library;
+mod literate;
 mod mi;
 mod testing;
 mod toolchain;
