@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 packages=(gcc clang libomp-dev ocaml ocaml-findlib libzarith-ocaml-dev libsundials-dev
-  coinor-libipopt-dev time ocaml-dune chromium python3-dev python3-venv)
+  coinor-libipopt-dev time ocaml-dune chromium python3-dev python3-venv ffmpeg gnuplot-nox)
 
 # Elsewhere than on Debian and its kin, a test that lacks a tool fails and names it.
 if command -v apt-get > /dev/null; then

@@ -137,7 +137,8 @@ impl<'a> Session<'a> {
                 Form::Record(fields) => is_tuple(fields) && fields.len() == parts.len(),
                 _ => false,
             });
-            if parts.len() == missing.len() || !is_next {
+            let could_be_all = parts.len() == missing.len();
+            if !is_next || could_be_all && self.tuple(&parts[0])?.is_some() {
                 args = parts;
             }
         }

@@ -13,6 +13,7 @@ mod generator;
 mod hkc;
 mod libraries;
 mod limits;
+mod literate;
 mod mcore;
 mod meaning;
 mod memory;
