@@ -3,8 +3,7 @@
 use braidc_ir::interface::Primitive;
 use braidc_values::{Value, parse_values};
 
-use crate::datum::Datum;
-use crate::session::datum_of;
+use crate::datum::{Datum, numbered};
 use crate::{Failure, Result, Session, audio, fail, picture};
 
 /// The last argument of each names the file.
@@ -50,6 +49,14 @@ impl Builtin {
             }
         };
         loaded.map_err(|Failure(reason)| Failure(format!("cannot load `{path}`: {reason}")))
+    }
+}
+
+/// One value is itself, and several are a tuple.
+fn datum_of(mut values: Vec<Value>) -> Datum {
+    match values.len() {
+        1 => values.remove(0).into(),
+        _ => Datum::Record(numbered(values.into_iter().map(Datum::from))),
     }
 }
 

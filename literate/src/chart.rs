@@ -77,6 +77,13 @@ impl Axis {
         Ok(Axis { power, range: low / 10f64.powi(power)..high / 10f64.powi(power) })
     }
 
+    /// With room above the values, and below them unless they start at zero.
+    fn padded(self) -> Axis {
+        let Range { start, end } = self.range;
+        let room = (end - start) * 0.04;
+        Axis { range: if start == 0.0 { start } else { start - room }..end + room, ..self }
+    }
+
     fn place(&self, value: f64) -> f64 {
         value / 10f64.powi(self.power)
     }
@@ -123,7 +130,8 @@ pub fn svg(all: &[Series], settings: &Settings) -> Result<String> {
 
 fn draw_body(area: &Area, all: &[Series], settings: &Settings) -> Result<()> {
     let corners = || all.iter().flat_map(Series::corners);
-    let (x, y) = (Axis::new(corners().map(|it| it.0))?, Axis::new(corners().map(|it| it.1))?);
+    let (x, y) =
+        (Axis::new(corners().map(|it| it.0))?, Axis::new(corners().map(|it| it.1))?.padded());
     let ends = [y.range.start, y.range.end].map(|end| y.label(end.trunc() + 0.5).len() as u32);
     let room_for = |label: &Option<String>| if label.is_some() { 20 * FINE } else { 0 };
     let mut builder = ChartBuilder::on(area);

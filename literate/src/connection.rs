@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-use braidc_ir::interface::Primitive;
+use braidc_ir::interface::{Kind, Primitive, draws};
 use itertools::Itertools;
 
+use crate::types::{Form, Type};
 use crate::{Backend, Host, Result, Server, fail};
 
 /// The temporary file that values pass through.
@@ -36,38 +37,6 @@ pub struct Variable {
 impl Drop for Variable {
     fn drop(&mut self) {
         self.garbage.borrow_mut().push(std::mem::take(&mut self.name));
-    }
-}
-
-pub struct Type {
-    pub name: String,
-    pub form: Form,
-}
-
-/// An alias is equal to what it stands for.
-impl PartialEq for Type {
-    fn eq(&self, other: &Type) -> bool {
-        self.form == other.form
-    }
-}
-
-#[derive(PartialEq)]
-pub enum Form {
-    Scalar(Primitive),
-    Array { rank: usize, element: Rc<Type> },
-    Record(Vec<(String, Rc<Type>)>),
-    Sum(Vec<(String, Vec<Rc<Type>>)>),
-    Opaque(String),
-}
-
-impl Type {
-    /// The rank and the element of a scalar, or of an array of scalars.
-    pub fn plain(&self) -> Option<(usize, Primitive)> {
-        match &self.form {
-            Form::Scalar(element) => Some((0, *element)),
-            Form::Array { rank, element } => element.plain().map(|it| (rank + it.0, it.1)),
-            Form::Record(_) | Form::Sum(_) | Form::Opaque(_) => None,
-        }
     }
 }
 
@@ -186,7 +155,17 @@ impl<'a> Connection<'a> {
             params.push(Parameter { ty: self.ty(&line)?, is_consumed: line.starts_with('*') });
         }
         let result = self.ask(&["output", name])?;
-        let entry = Rc::new(Entry { name: name.to_owned(), params, result: self.ty(&result)? });
+        let mut result = self.ty(&result)?;
+        if let Some(interface) = self.host.interfaces().get(name) {
+            for (param, source) in params.iter_mut().zip(&interface.parameters) {
+                param.ty = param.ty.refined(&source.shape);
+            }
+            result = match interface.kind {
+                Kind::Value => result.refined(&interface.result),
+                _ => result.refined(&draws::shape_of_many(interface.result.clone())),
+            };
+        }
+        let entry = Rc::new(Entry { name: name.to_owned(), params, result });
         self.entries.insert(name.to_owned(), entry.clone());
         Ok(entry)
     }

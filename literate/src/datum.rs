@@ -1,5 +1,6 @@
 //! What an expression evaluates to.
 
+use std::f64::consts::LN_10;
 use std::fmt::{self, Display};
 use std::rc::Rc;
 
@@ -15,6 +16,8 @@ pub enum Datum {
     /// It is in the server, and stays there until it is shown.
     Remote(Rc<Variable>),
     Plain(Rc<Value>),
+    /// Their natural logarithms.
+    Probs(Rc<Value>),
     /// A literal without a suffix.
     Number(String),
     Array(Vec<Datum>),
@@ -53,6 +56,7 @@ impl Datum {
         match self {
             Datum::Remote(variable) => variable.ty.name.clone(),
             Datum::Plain(value) => value.ty().to_string(),
+            Datum::Probs(logs) => logs.ty().to_string().replace("f64", "prob"),
             Datum::Number(_) => self.element().name().to_owned(),
             Datum::Array(rows) => {
                 format!("[{}]{}", rows.len(), rows.first().map_or(String::new(), Datum::type_name))
@@ -72,7 +76,7 @@ impl Datum {
     }
 
     /// What an array holds, at any depth.
-    fn leaves(&self) -> Vec<&Datum> {
+    pub fn leaves(&self) -> Vec<&Datum> {
         match self {
             Datum::Array(rows) => rows.iter().flat_map(Datum::leaves).collect(),
             _ => vec![self],
@@ -96,7 +100,7 @@ impl Datum {
     /// If it is a scalar or a regular array of them, and all of it is here.
     pub fn shape(&self) -> Option<Vec<u64>> {
         match self {
-            Datum::Plain(value) => Some(value.ty().shape.clone()),
+            Datum::Plain(value) | Datum::Probs(value) => Some(value.ty().shape.clone()),
             Datum::Number(_) => Some(Vec::new()),
             Datum::Array(rows) => {
                 let row = rows.iter().map(Datum::shape).all_equal_value().ok()??;
@@ -119,6 +123,39 @@ impl Datum {
         }
     }
 
+    pub fn logarithms(&self) -> Result<Rc<Value>> {
+        if let Datum::Probs(logs) = self {
+            return Ok(logs.clone());
+        }
+        let value = self.converted(Primitive::F64)?;
+        let numbers = || value.elements().map(Scalar::to_f64);
+        match numbers().find(|number| *number < 0.0) {
+            Some(number) => fail(format!("a prob cannot be {number}")),
+            None => {
+                Ok(Value::new(value.ty().clone(), numbers().map(f64::ln).map(Scalar::Float)).into())
+            }
+        }
+    }
+
+    /// With each scalar as a literal without a suffix, to be shown.
+    pub fn spelt_out(self) -> Datum {
+        let all = |parts: Vec<Datum>| parts.into_iter().map(Datum::spelt_out).collect();
+        match self {
+            Datum::Plain(value) => literals(&value, |scalar| match scalar {
+                Scalar::Bool(truth) => truth.to_string(),
+                Scalar::Integer(number) => number.to_string(),
+                Scalar::Float(number) => format!("{number:?}"),
+            }),
+            Datum::Probs(logs) => literals(&logs, |log| exponential(log.to_f64())),
+            Datum::Array(rows) => Datum::Array(all(rows)),
+            Datum::Record(fields) => Datum::Record(
+                fields.into_iter().map(|(label, it)| (label, it.spelt_out())).collect(),
+            ),
+            Datum::Variant(name, payload) => Datum::Variant(name, all(payload)),
+            Datum::Remote(_) | Datum::Number(_) | Datum::Function(_) => self,
+        }
+    }
+
     fn add_scalars(&self, element: Primitive, scalars: &mut Vec<Scalar>) -> Result<()> {
         let (start, name) = (scalars.len(), element.name());
         match self {
@@ -134,6 +171,9 @@ impl Datum {
                 }
                 _ => return self.is_not(name),
             },
+            Datum::Probs(logs) if element.is_float() => {
+                scalars.extend(logs.elements().map(|it| Scalar::Float(it.to_f64().exp())))
+            }
             _ => return self.is_not(name),
         }
         match scalars[start..].iter().find(|scalar| !scalar.fits(element)) {
@@ -141,6 +181,26 @@ impl Datum {
             None => Ok(()),
         }
     }
+}
+
+fn literals(value: &Value, text: fn(Scalar) -> String) -> Datum {
+    match value.ty().shape.first() {
+        Some(&length) => {
+            let rows = (0..length).filter_map(|index| value.row(index));
+            Datum::Array(rows.map(|row| literals(&row, text)).collect())
+        }
+        None => Datum::Number(value.elements().map(text).collect()),
+    }
+}
+
+/// To twelve digits, which survive the logarithm, and also beyond the range of a double.
+fn exponential(log: f64) -> String {
+    let rounded = |number: f64| format!("{number:.11e}").parse().unwrap_or(number);
+    if log.exp().is_normal() || !log.is_finite() {
+        return format!("{:?}", rounded(log.exp()));
+    }
+    let power = (log / LN_10).floor();
+    format!("{}e{power}", rounded((log - power * LN_10).exp()))
 }
 
 fn record<T: Display>(fields: &Fields, link: &str, show: impl Fn(&Datum) -> T) -> String {
@@ -155,6 +215,7 @@ impl Display for Datum {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Datum::Plain(value) => out.write_str(&value.to_string().replace("], [", "],\n[")),
+            Datum::Probs(_) => self.clone().spelt_out().fmt(out),
             Datum::Number(text) => out.write_str(text),
             Datum::Array(rows) => write!(out, "[{}]", rows.iter().format(", ")),
             Datum::Record(fields) => out.write_str(&record(fields, "=", Datum::to_string)),

@@ -107,7 +107,9 @@ impl Directive {
         Ok(match &self.kind {
             Kind::Value => {
                 let datum = session.evaluate(expr)?;
-                write!(out, "{}", session.fetch(datum)?)?;
+                let (datum, has_suffixes) =
+                    (session.fetch(datum)?, session.host().interfaces().is_empty());
+                write!(out, "{}", if has_suffixes { datum } else { datum.spelt_out() })?;
                 "eval.txt".into()
             }
             Kind::Image => {

@@ -22,9 +22,13 @@ mod script;
 mod session;
 mod settings;
 mod transfer;
+mod types;
 mod video;
 
+use std::collections::HashMap;
 use std::io::{Read, Write};
+
+use braidc_ir::interface::Interface;
 
 pub use directive::Directive;
 pub use document::Document;
@@ -47,7 +51,12 @@ impl<E: std::fmt::Display> From<E> for Failure {
 /// Writes a tool's standard input.
 pub type Feed<'a> = &'a mut dyn FnMut(&mut dyn Write) -> Result<()>;
 
+/// Entry points, by name, with the types that their source gives them.
+pub type Interfaces = HashMap<String, Interface>;
+
 pub trait Host {
+    /// It is empty for a language whose types are the server's own.
+    fn interfaces(&self) -> &Interfaces;
     /// A relative path starts at the program's folder.
     fn open(&self, path: &str) -> Result<Box<dyn Read>>;
     /// Writes a temporary file, and gives its absolute path.

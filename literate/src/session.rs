@@ -6,8 +6,9 @@ use braidc_ir::interface::Primitive;
 use braidc_values::Value;
 use itertools::Itertools;
 
-use crate::connection::{Connection, Form, Variable};
-use crate::datum::{Call, Datum, is_tuple, numbered};
+use crate::connection::{Connection, Variable};
+use crate::datum::{Call, Datum, is_tuple};
+use crate::types::Form;
 use crate::{Backend, Expr, Failure, Host, Result, fail};
 
 /// It starts a server when it first needs one.
@@ -185,6 +186,7 @@ impl<'a> Session<'a> {
         indices.iter().try_fold(whole, |array, &index| {
             let row = match &array {
                 Datum::Plain(value) => value.row(index).map(Datum::from),
+                Datum::Probs(logs) => logs.row(index).map(|row| Datum::Probs(row.into())),
                 Datum::Array(rows) => rows.get(index as usize).cloned(),
                 _ => None,
             };
@@ -205,13 +207,5 @@ impl<'a> Session<'a> {
     pub(crate) fn tuple(&mut self, datum: &Datum) -> Result<Option<Vec<Datum>>> {
         let fields = self.fields(datum)?.filter(|fields| is_tuple(fields));
         Ok(fields.map(|fields| fields.into_iter().map(|(_, field)| field).collect()))
-    }
-}
-
-/// One value is itself, and several are a tuple.
-pub fn datum_of(mut values: Vec<Value>) -> Datum {
-    match values.len() {
-        1 => values.remove(0).into(),
-        _ => Datum::Record(numbered(values.into_iter().map(Datum::from))),
     }
 }

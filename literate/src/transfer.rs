@@ -5,17 +5,25 @@ use std::rc::Rc;
 use braidc_values::{Value, parse_values};
 use itertools::Itertools;
 
-use crate::connection::{Form, Type, Variable, names};
+use crate::connection::{Variable, names};
 use crate::datum::{Datum, Fields};
-use crate::session::datum_of;
+use crate::types::{Form, Type};
 use crate::{Result, Session};
 
 impl Session<'_> {
     pub(crate) fn send(&mut self, datum: &Datum, ty: &Rc<Type>) -> Result<Rc<Variable>> {
         match (datum, &ty.form) {
-            (Datum::Remote(variable), _) if variable.ty.name == ty.name => Ok(variable.clone()),
-            (Datum::Remote(variable), _) if variable.ty == *ty => {
-                self.connection.copy(variable, ty)
+            (Datum::Remote(variable), _) if variable.ty == *ty => match variable.ty.name == ty.name
+            {
+                true => Ok(variable.clone()),
+                false => self.connection.copy(variable, ty),
+            },
+            // Its numbers may be convertible.
+            (Datum::Remote(it), _) if it.ty.name == ty.name || it.ty.plain().is_some() => {
+                match self.fetch(datum.clone())? {
+                    Datum::Remote(_) => datum.is_not(&ty.name),
+                    fetched => self.send(&fetched, ty),
+                }
             }
             (Datum::Record(given), Form::Record(wanted)) if given.len() == wanted.len() => {
                 let mut parts = Vec::new();
@@ -38,12 +46,17 @@ impl Session<'_> {
             (Datum::Array(_), Form::Array { rank, element }) if ty.plain().is_none() => {
                 self.send_elements(datum, ty, *rank, element)
             }
-            (Datum::Plain(_) | Datum::Number(_) | Datum::Array(_), _) => {
+            (Datum::Plain(_) | Datum::Probs(_) | Datum::Number(_) | Datum::Array(_), _) => {
                 let datum = self.gathered(datum.clone())?;
                 match (ty.plain(), datum.shape()) {
                     (Some((rank, element)), Some(shape)) if shape.len() == rank => {
                         let mut contents = Vec::new();
-                        datum.converted(element)?.write_binary(&mut contents)?;
+                        let value = if ty.is_prob() {
+                            datum.logarithms()
+                        } else {
+                            datum.converted(element)
+                        };
+                        value?.write_binary(&mut contents)?;
                         self.connection.restore(&contents, ty)
                     }
                     (Some(_), None) => datum.is_not(&format!("{}, with equal rows", ty.name)),
@@ -97,6 +110,8 @@ impl Session<'_> {
         match &datum {
             Datum::Remote(variable) => self.fetch_variable(variable),
             Datum::Number(_) | Datum::Array(_) => match self.gathered(datum)? {
+                // As doubles, they could lose their range.
+                datum if datum.leaves().iter().any(|it| matches!(it, Datum::Probs(_))) => Ok(datum),
                 datum if datum.shape().is_some() => {
                     datum.converted(datum.element()).map(Datum::Plain)
                 }
@@ -105,14 +120,17 @@ impl Session<'_> {
             Datum::Function(call) => {
                 datum.is_not(&format!("all of `{}`'s arguments", call.entry.name))
             }
-            Datum::Plain(_) | Datum::Record(_) | Datum::Variant(..) => Ok(datum),
+            Datum::Plain(_) | Datum::Probs(_) | Datum::Record(_) | Datum::Variant(..) => Ok(datum),
         }
     }
 
     fn fetch_variable(&mut self, variable: &Rc<Variable>) -> Result<Datum> {
         match &variable.ty.form {
             _ if variable.ty.plain().is_some() => {
-                Ok(datum_of(parse_values(&self.connection.store(variable)?)?))
+                let value = parse_values(&self.connection.store(variable)?)?
+                    .pop()
+                    .ok_or("nothing was stored")?;
+                Ok(if variable.ty.is_prob() { Datum::Probs(value.into()) } else { value.into() })
             }
             Form::Array { element, .. } => {
                 let sizes = self.connection.command(&["shape", &variable.name])?.join(" ");
@@ -164,9 +182,9 @@ impl Session<'_> {
             Datum::Record(_) | Datum::Function(_) => datum,
             _ => self.fetch(datum)?,
         };
-        match fetched {
-            Datum::Plain(value) if accepts(value.ty()) => Ok(value),
-            other => other.is_not(wanted),
+        match fetched.converted(fetched.element()) {
+            Ok(value) if accepts(value.ty()) => Ok(value),
+            _ => fetched.is_not(wanted),
         }
     }
 
@@ -188,11 +206,13 @@ impl Session<'_> {
     /// The fields of a record, or the array of each field of an array of records.
     pub(crate) fn columns(&mut self, datum: &Datum) -> Result<Option<Fields>> {
         if let Datum::Remote(array) = datum
-            && let Form::Array { element, .. } = &array.ty.form
-            && let Form::Record(_) = element.form
+            && let Form::Array { rank, element } = &array.ty.form
+            && let Form::Record(fields) = &element.form
         {
-            let (labels, types): (Vec<_>, Vec<_>) =
-                self.connection.fields(&array.ty.name)?.into_iter().unzip();
+            let named = self.connection.fields(&array.ty.name)?.into_iter().zip(fields);
+            let (labels, types): (Vec<_>, Vec<_>) = named
+                .map(|((label, it), (_, row))| (label, Type::array(&it.name, *rank, row)))
+                .unzip();
             let columns = self.connection.split("unzip", array, &types)?;
             return Ok(Some(
                 labels.into_iter().zip(columns.into_iter().map(Datum::Remote)).collect(),
