@@ -178,7 +178,7 @@ impl<'a> Source<'a> {
         let sources = &mut *self.sources.borrow_mut();
         let entry = match &self.checked {
             Checked::Hakaru(checked) if self.options.wants_entries() => {
-                checked.lower_entries(&self.options.entries, sources)
+                checked.lower_entries(&self.hakaru_entries(checked), sources)
             }
             Checked::Hakaru(checked) => checked.lower(sources, int_width),
             Checked::Futhark(program) => braidc_futhark::lower(program, sources),
@@ -187,6 +187,19 @@ impl<'a> Source<'a> {
             }
         };
         entry.map_err(|errors| faulty(sources, errors))
+    }
+
+    fn hakaru_entries(&self, checked: &braidc_hakaru::Checked) -> Vec<String> {
+        let extra = self.options.extra_entries.iter().filter(|name| checked.defines(name));
+        self.options.entries.iter().chain(extra).cloned().collect()
+    }
+
+    /// The entry points' types, where the source says more of them than a server does.
+    pub fn interfaces(&self) -> Result<Vec<(String, Interface)>> {
+        let Checked::Hakaru(checked) = &self.checked else { return Ok(Vec::new()) };
+        let sources = &*self.sources.borrow();
+        let found = checked.entry_interfaces(&self.hakaru_entries(checked), sources);
+        found.map_err(|errors| faulty(sources, errors))
     }
 
     /// OCaml's own integers serve, unless the program takes or computes with 64 bits.

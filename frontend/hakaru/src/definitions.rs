@@ -1,6 +1,6 @@
 //! A file's leading definitions, as entry points.
 
-use braidc_ir::interface::{self, Entry};
+use braidc_ir::interface::{self, Entry, Interface};
 use braidc_ir::{Builder, IntWidth};
 use braidc_source::{Diagnostic, Diagnostics, Sources, Span, nearest_name};
 use itertools::Itertools;
@@ -60,6 +60,26 @@ impl Checked {
         let entries =
             self.chosen(names)?.into_iter().map(lower).collect::<Result<_, Diagnostics>>();
         Ok(Entry::of_entries(builder, entries?))
+    }
+
+    /// The same entry points' names, and their types with probs told from reals.
+    pub fn entry_interfaces(
+        &self,
+        names: &[String],
+        sources: &Sources,
+    ) -> Result<Vec<(String, Interface)>, Diagnostics> {
+        let describe = |part: Part| {
+            let (mut unused, term) = (Builder::default(), self.part(part.place)?);
+            let (_, interface) = lower::program(&mut unused, &term, sources, IntWidth::FULL)?;
+            Ok((part.name.to_owned(), interface))
+        };
+        self.chosen(names)?.into_iter().map(describe).collect()
+    }
+
+    /// Whether it may be asked for as an entry point.
+    pub fn defines(&self, name: &str) -> bool {
+        let is_result = name == "main" && self.without_result.is_none();
+        is_result || self.definitions.iter().any(|it| *it.name.text == *name)
     }
 
     fn chosen(&self, names: &[String]) -> Result<Vec<Part<'_>>, Diagnostics> {
