@@ -92,8 +92,9 @@ impl Job {
         // Only the functions that will be called are compiled.
         let stale = directives.iter().filter(|(_, key)| folder.find(key).is_none());
         let extra_entries = names_in(stale.map(|(directive, _)| *directive));
-        let machine =
+        let mut machine =
             Machine::new(file, Options { extra_entries, ..options.clone() }, &self.pass_option)?;
+        machine.interfaces = source.interfaces()?.into_iter().collect();
         let (mut session, mut outcomes) = (Session::new(&machine), Vec::new());
         for (directive, key) in &directives {
             let place = sources.position(directive.span);

@@ -45,7 +45,7 @@ impl Keys {
         let build = (source.target as u8, options.threads, options.optimises());
         (env!("CARGO_PKG_VERSION"), build, program_flags).hash(&mut common);
 
-        let (lowered, mut entries) = (source.lower(IntWidth(64))?, HashMap::new());
+        let (lowered, mut entries) = (source.lower(IntWidth::FULL)?, HashMap::new());
         if let Kind::Entries(described) = &lowered.interface.kind {
             for (entry, &function) in described.iter().zip(&lowered.builder.entries) {
                 let mut digest = Digest::default();

@@ -9,7 +9,7 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use braidc_literate::{Backend, Failure, Feed, Host, Result, Server, Tool};
+use braidc_literate::{Backend, Failure, Feed, Host, Interfaces, Result, Server, Tool};
 use tempfile::TempDir;
 
 use super::server::Process;
@@ -22,6 +22,7 @@ pub struct Machine<'a> {
     file: &'a Path,
     options: Options,
     program_flags: &'a [OsString],
+    pub interfaces: Interfaces,
     /// The program's folder.
     home: PathBuf,
     scratch: TempDir,
@@ -41,7 +42,16 @@ impl<'a> Machine<'a> {
         let (home, built, build_error) =
             (file.with_file_name("."), Default::default(), None.into());
         let options = Options { server: true, ..options };
-        Ok(Machine { file, options, program_flags, home, scratch, built, build_error })
+        Ok(Machine {
+            file,
+            options,
+            program_flags,
+            interfaces: Interfaces::new(),
+            home,
+            scratch,
+            built,
+            build_error,
+        })
     }
 
     /// If the program itself cannot be built, the fault is not that of one directive.
@@ -61,6 +71,10 @@ impl<'a> Machine<'a> {
 }
 
 impl Host for Machine<'_> {
+    fn interfaces(&self) -> &Interfaces {
+        &self.interfaces
+    }
+
     fn open(&self, path: &str) -> Result<Box<dyn Read>> {
         match File::open(self.home.join(path)) {
             Ok(file) => Ok(Box::new(file)),

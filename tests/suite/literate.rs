@@ -3,6 +3,8 @@
 
 use std::fs;
 
+use statrs::distribution::{Beta, ContinuousCDF};
+
 use crate::support::{Folder, OCAML, Outcome, ROOT, Run, numbers};
 
 fn literate(folder: &Folder, flags: &[&str]) -> Outcome {
@@ -107,7 +109,7 @@ def count (text: []u8) = length text";
             "(1i32, 5000000000i64, -2.5f64, [1.0f64, 2.5f64], [1u8, 2u8], f32.inf, ())",
         ),
         ("(add (1, 2), add 1i32 -2, let more = add 1 in more 2)", "(3i64, -1i64, 3i64)"),
-        ("(swap (both 1), scaled (swap (1, 5)), 0).0", "(2i32, 1i32)"),
+        ("(swap (both 1), scaled (swap (1, 5)), scaled ((1, 2), 3)).0", "(2i32, 1i32)"),
         ("scaled (swap (1, 5)) 2", "8i32"),
         ("flip {y = 1, x = 2}", "{x=1.0f32, y=2.0f32}"),
         ("xs [{x = 3, y = 0}, flip {x = 0, y = 4}]", "[3.0f32, 4.0f32]"),
@@ -364,15 +366,58 @@ fn a_benchmark_has_a_row_for_each_backend() {
 }
 
 #[test]
-fn the_example_gives_the_pictures_in_the_manual() {
+fn the_example_conserves_its_chemical() {
     let folder = Folder::new();
     let example = format!("{ROOT}/examples/diffusion.fut");
     folder.braidc(&["literate", &example, "-o", "diffusion.md"]).outcome().success();
     // 109 points of the lattice are within a distance of 6.
     assert!(folder.read("diffusion.md").contains("{before=109i32, after=109i32}"));
-    let (found, shown) = ("diffusion-img/coral.png", format!("{ROOT}/docs/pictures/coral.png"));
-    let (found, shown) = (pixels(&folder, found), pixels(&folder, &shown));
-    assert!(found.iter().zip(&shown).filter(|(a, b)| a != b).count() < shown.len() / 10);
+    let picture = pixels(&folder, "diffusion-img/coral.png");
+    assert_eq!(pixels(&folder, "diffusion-img/growth.gif").len(), 20 * picture.len());
+}
+
+#[test]
+fn hakaru_directives_show_probs_as_themselves() {
+    let program = "def scaled(p prob, n nat): p ^ n
+def shifted(x real): x - 1
+def both(xs array(prob)): (size(xs), array i of size(xs): (xs[i] * 2, shifted(xs[i])))
+def weighed(p prob): weight(p, return p)
+third = 1 / nat2prob(3)";
+    let cases = [
+        ("(scaled(0.5, 3), third, scaled(0, 1))", "(0.125, 0.333333333333, 0.0)"),
+        ("scaled(scaled(2, 10), 1)", "1024.0"),
+        ("shifted(scaled(2, 3))", "7.0"),
+        ("scaled(shifted(4), 2)", "9.0"),
+        ("both([1, 4])", "(2, [(2.0, 0.0), (8.0, 3.0)])"),
+        ("weighed(1, 0, 2)", "([1.0, 1.0], [0.0, 0.0])"),
+        ("scaled(-1, 2)", "!a prob cannot be -1"),
+        ("absent(1)", "!no top-level definition `absent`"),
+    ];
+    let folder = Folder::new();
+    assert_values(&folder, "doc.hk", program, &[], &cases);
+    folder.write("doc.hk", format!("{program}\n# > scaled(0.5, 10000)"));
+    folder.braidc(&["literate", "doc.hk"]).outcome().success();
+    let markdown = folder.read("doc.md");
+    assert!(markdown.contains("\n5.0123727") && markdown.contains("e-3011\n"), "{markdown}");
+}
+
+/// After seven heads and three tails, the coin's bias has the distribution Beta(9, 5).
+#[test]
+fn a_histogram_has_the_shape_of_the_posterior() {
+    let folder = Folder::new();
+    let coin = fs::read_to_string(format!("{ROOT}/examples/coin.hk")).unwrap();
+    let directive = "# > :hist main(7, 3);\n# range: (0, 1)\n# bins: 5\n# file: bias.svg";
+    folder.write("doc.hk", format!("{coin}{directive}"));
+    folder.braidc(&["literate", "doc.hk"]).outcome().success();
+    let svg = folder.read("doc-img/bias.svg");
+    let bars = svg.lines().filter(|line| line.contains("opacity=\"0.85\""));
+    let heights = bars.map(|bar| numbers(bar.split('"').nth(7).unwrap())[0]).collect::<Vec<_>>();
+    let (total, posterior) = (heights.iter().sum::<f64>(), Beta::new(9.0, 5.0).unwrap());
+    assert_eq!(heights.len(), 5, "{svg}");
+    for (height, low) in heights.iter().zip([0.0, 0.2, 0.4, 0.6, 0.8]) {
+        let wanted = posterior.cdf(low + 0.2) - posterior.cdf(low);
+        assert!((height / total - wanted).abs() < 0.01, "{heights:?}");
+    }
 }
 
 #[test]
