@@ -67,14 +67,19 @@ fn wav(sound: &Value, sample_rate: u32) -> Result<Vec<u8>> {
 
 /// Gives a `[][]f64` of samples from -1 to 1.
 pub fn decode(host: &dyn Host, contents: &[u8]) -> Result<Value> {
-    decode_wav(contents).or_else(|_| {
-        let mut wav = Vec::new();
-        ffmpeg::transcode(host, contents, &["-c:a", "pcm_f32le"], "wav", &mut wav)?;
-        decode_wav(&wav)
-    })
+    match decode_wav(contents) {
+        Ok(sound) => Ok(sound),
+        // ffmpeg would pass over the loss.
+        Err(hound::Error::IoError(_)) => fail("it is cut short"),
+        Err(_) => {
+            let mut wav = Vec::new();
+            ffmpeg::transcode(host, contents, &["-c:a", "pcm_f32le"], "wav", &mut wav)?;
+            Ok(decode_wav(&wav)?)
+        }
+    }
 }
 
-fn decode_wav(contents: &[u8]) -> Result<Value> {
+fn decode_wav(contents: &[u8]) -> hound::Result<Value> {
     let reader = WavReader::new(contents)?;
     let WavSpec { channels, bits_per_sample, sample_format, .. } = reader.spec();
     let scale = full_scale(bits_per_sample.into());

@@ -159,9 +159,14 @@ impl Datum {
     fn add_scalars(&self, element: Primitive, scalars: &mut Vec<Scalar>) -> Result<()> {
         let (start, name) = (scalars.len(), element.name());
         match self {
-            Datum::Number(text) => scalars.push(
-                literal(text, element).ok_or_else(|| format!("expected {name}, found {text}"))?,
-            ),
+            Datum::Number(text) => scalars.push(match literal(text, Primitive::I64) {
+                // Read as a float, `0x1f32` would seem to have a suffix.
+                Some(whole) if element.is_float() && text.contains(['x', 'b']) => {
+                    Scalar::Float(whole.to_f64())
+                }
+                _ => literal(text, element)
+                    .ok_or_else(|| format!("expected {name}, found {text}"))?,
+            }),
             Datum::Plain(value) => match value.ty().element {
                 own if own == element || own.is_integer() && element.is_integer() => {
                     scalars.extend(value.elements())

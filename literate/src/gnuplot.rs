@@ -18,7 +18,7 @@ pub fn write(
         return datum.is_not("a record whose fields are tuples of arrays");
     };
     let output = host.scratch("plot", &[])?;
-    let mut commands = format!("set terminal png; set output {}", quoted(&output)?);
+    let mut commands = format!("set terminal png\nset output {}", quoted(&output)?);
     for (at, (label, field)) in fields.into_iter().enumerate() {
         if label.starts_with(char::is_numeric) || label.contains('\'') {
             return fail(format!("the field `{label}` is not a name that gnuplot can use"));
@@ -27,10 +27,9 @@ pub fn write(
         let line = |row: usize| columns.iter().map(|column| number(column[row])).join(" ") + "\n";
         let table: String = (0..columns[0].len()).map(line).collect();
         let path = host.scratch(&format!("table{at}"), table.as_bytes())?;
-        commands += &format!("; {label} = {}", quoted(&path)?);
+        commands += &format!("\n{label} = {}", quoted(&path)?);
     }
-    // With the preamble on the line of the semicolon, errors count lines from the directive's own.
-    let commands = format!("{commands}; {script}\n");
+    let commands = format!("{commands}\n{script}\n");
     host.run(Tool::Gnuplot, &[], &mut |input| Ok(input.write_all(commands.as_bytes())?))?;
     let picture = host.read(&output)?;
     out.write_all(&picture)?;

@@ -127,6 +127,7 @@ def count (text: []u8) = length text";
         ),
         ("add ($loaddata \"data\")", "42i64"),
         ("swap ($restore \"(i32, i32)\" \"data\")", "(2i32, 40i32)"),
+        ("half 0x1f32", "3993.0f32"),
         ("byte 256", "!argument 1 of `byte`: 256 is out of range for u8"),
         ("byte 1.5", "!expected u8, found 1.5"),
         ("half 1f64", "!expected f32, found a value of type f64"),
@@ -194,12 +195,14 @@ fn pictures_and_sound_hold_the_values_and_load_back() {
     assert_eq!(decoded(&folder, "doc-img/stereo.wav", "-f s16le"), samples.concat());
 
     fs::rename(folder.path("doc-img"), folder.path("made")).unwrap();
+    folder.shell("head -c -4 made/stereo.wav > short.wav").success();
     folder.shell("ffmpeg -v error -f lavfi -i color=white:s=8x8 -frames:v 1 white.jpg").success();
     let cases = [
         ("($loadimg \"made/colour.png\")[0]", "[4294934529u32, 4278190080u32]"),
         ("($loadimg \"made/grey.bmp\")[0, 1]", "4286611584u32"),
         ("($loadimg \"white.jpg\")[7, 7]", "4294967295u32"),
         ("($loadaudio \"made/stereo.wav\")[1]", "[0.0f64, 0.25f64, -0.25f64]"),
+        ("$loadaudio \"short.wav\"", "!cannot load `short.wav`: it is cut short"),
         ("$loadaudio \"made/mono.flac\"", "[[-1.0f64, 0.0f64, 0.5f64]]"),
     ];
     assert_values(&folder, "doc.fut", "def unused = 0i32", &[], &cases);
@@ -380,15 +383,15 @@ fn the_example_conserves_its_chemical() {
 fn hakaru_directives_show_probs_as_themselves() {
     let program = "def scaled(p prob, n nat): p ^ n
 def shifted(x real): x - 1
-def both(xs array(prob)): (size(xs), array i of size(xs): (xs[i] * 2, shifted(xs[i])))
+def both(xs array(prob)): (size(xs), array i of size(xs): (xs[i] * 2, shifted(i)))
 def weighed(p prob): weight(p, return p)
 third = 1 / nat2prob(3)";
     let cases = [
         ("(scaled(0.5, 3), third, scaled(0, 1))", "(0.125, 0.333333333333, 0.0)"),
         ("scaled(scaled(2, 10), 1)", "1024.0"),
-        ("shifted(scaled(2, 3))", "7.0"),
+        ("shifted(scaled(1, 3))", "0.0"),
         ("scaled(shifted(4), 2)", "9.0"),
-        ("both([1, 4])", "(2, [(2.0, 0.0), (8.0, 3.0)])"),
+        ("both([1, 4])", "(2, [(2.0, -1.0), (8.0, 0.0)])"),
         ("weighed(1, 0, 2)", "([1.0, 1.0], [0.0, 0.0])"),
         ("scaled(-1, 2)", "!a prob cannot be -1"),
         ("absent(1)", "!no top-level definition `absent`"),
