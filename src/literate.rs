@@ -50,6 +50,9 @@ pub struct Job {
 
 impl Literate {
     pub fn run(self) -> Result<ExitCode> {
+        if self.options.library {
+            return Err(Error::Usage("`literate` writes no library".into()));
+        }
         self.job.run(self.options)
     }
 }
