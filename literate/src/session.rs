@@ -133,18 +133,21 @@ impl<'a> Session<'a> {
         if let [only] = &args[..]
             && missing.len() != 1
             && let Some(parts) = self.tuple(only)?
+            && self.nesting(only)? > missing.first().map_or(0, |next| next.ty.nesting())
         {
-            let is_next = missing.first().is_some_and(|next| match &next.ty.form {
-                Form::Record(fields) => is_tuple(fields) && fields.len() == parts.len(),
-                _ => false,
-            });
-            let could_be_all = parts.len() == missing.len();
-            if !is_next || could_be_all && self.tuple(&parts[0])?.is_some() {
-                args = parts;
-            }
+            args = parts;
         }
         call.args.extend(args);
         Ok(call)
+    }
+
+    /// How many tuples start where it starts.
+    fn nesting(&mut self, datum: &Datum) -> Result<usize> {
+        match self.tuple(datum)?.as_deref() {
+            None => Ok(0),
+            Some([]) => Ok(1),
+            Some([first, ..]) => Ok(1 + self.nesting(first)?),
+        }
     }
 
     /// Makes the call, if it has all its arguments.

@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use braidc_ir::interface::{Primitive, Shape};
 
+use crate::datum::is_tuple;
+
 pub struct Type {
     pub name: String,
     pub form: Form,
@@ -39,6 +41,16 @@ impl Type {
             Form::Prob => Some((0, Primitive::F64)),
             Form::Array { rank, element } => element.plain().map(|it| (rank + it.0, it.1)),
             Form::Record(_) | Form::Sum(_) | Form::Opaque(_) => None,
+        }
+    }
+
+    /// How many tuples start where it starts.
+    pub fn nesting(&self) -> usize {
+        match &self.form {
+            Form::Record(fields) if is_tuple(fields) => {
+                1 + fields.first().map_or(0, |it| it.1.nesting())
+            }
+            _ => 0,
         }
     }
 

@@ -314,7 +314,7 @@ def outer (x: i32) = inner x + 100
     let moved =
         program.replace("def other (xs: []i32) = xs", "-- Prose.\n\ndef other (ys: []i32) =\n  ys");
     folder.write("doc.fut", &moved);
-    assert_eq!(computed(&folder), []);
+    assert!(computed(&folder).is_empty());
     assert!(!folder.path(".cache").exists());
 
     folder.write("library.fut", "def inner (x: i32) = x * 4");
@@ -385,6 +385,7 @@ fn hakaru_directives_show_probs_as_themselves() {
 def shifted(x real): x - 1
 def both(xs array(prob)): (size(xs), array i of size(xs): (xs[i] * 2, shifted(i)))
 def weighed(p prob): weight(p, return p)
+def second(p pair(nat, nat), n nat): return n
 third = 1 / nat2prob(3)";
     let cases = [
         ("(scaled(0.5, 3), third, scaled(0, 1))", "(0.125, 0.333333333333, 0.0)"),
@@ -393,6 +394,7 @@ third = 1 / nat2prob(3)";
         ("scaled(shifted(4), 2)", "9.0"),
         ("both([1, 4])", "(2, [(2.0, -1.0), (8.0, 0.0)])"),
         ("weighed(1, 0, 2)", "([1.0, 1.0], [0.0, 0.0])"),
+        ("let sampler = second((1, 2), 3) in sampler(0, 1)", "([3], [0.0])"),
         ("scaled(-1, 2)", "!a prob cannot be -1"),
         ("absent(1)", "!no top-level definition `absent`"),
     ];
