@@ -123,5 +123,5 @@ fn a_link_named_futhark_takes_its_commands() {
         ./futhark multicore a/next.fut -o wide; echo 2 | ./wide --num-threads 2; ls a/next.c wide.c";
     assert_eq!(folder.shell(script).success(), "2i32\n3i32\na/next.c\nwide.c\n");
     folder.shell("./futhark check bad.fut").assert_fails(2, "missing");
-    folder.shell("./futhark c --library a/next.fut").assert_fails(2, "--library is not supported");
+    folder.shell("./futhark repl").assert_fails(2, "`futhark repl` is not supported");
 }
