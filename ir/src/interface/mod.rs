@@ -6,20 +6,24 @@ mod catalogue;
 mod crossing;
 pub mod draws;
 mod entries;
+mod executable;
 mod foreign;
 mod leaves;
 mod printing;
+mod recording;
 mod values;
 
 use std::rc::Rc;
 
-use crate::{Atom, Block, Build, Builder, Op, Prim, Runtime, Type};
+use crate::{Atom, Block, Build, Builder, Prim, Type};
 pub use catalogue::{Catalogue, Form, ListedEntry, Namespace, Notes, Spelling, TypeNumber};
 pub use crossing::{Crossing, Probs};
 pub use entries::{plain_entry, shaped_entry};
+pub use executable::executable;
 pub use foreign::function;
 pub use leaves::{check_range, from_leaves, to_leaves};
 pub use printing::PrintStyle;
+pub use recording::Label;
 pub use values::{Leaf, Primitive, ValueEntry, ValueType};
 
 /// A type as the outside world sees it.
@@ -64,6 +68,7 @@ pub enum Kind {
     /// its value. Without `weighted`, every weight is 1.
     Sampler {
         weighted: bool,
+        label: Label,
     },
 }
 
@@ -167,33 +172,4 @@ fn draw(builder: &mut Builder, sampler: Atom, seed: Atom, number: Atom) -> Vec<A
     let root = builder.library("child_key", &[seed, Atom::Int(0)])[0];
     let key = builder.library("child_key", &[root, number])[0];
     builder.apply(sampler, &[key])
-}
-
-/// Adds `main`, which takes the arguments from the runtime and prints the result or the draws.
-pub fn executable(entry: Entry, style: PrintStyle) -> Builder {
-    let Entry { mut builder, body, interface } = entry;
-    if let Kind::Entries(_) = interface.kind {
-        return builder;
-    } else if interface.kind == Kind::Command {
-        let entry = builder.add_function("main", body);
-        builder.entries.push(entry);
-        return builder;
-    }
-    let print = printing::line_printer(&mut builder, &interface, style);
-    let main = builder.block(&[], |builder, _| {
-        let args = arguments::decode(builder, &interface.parameters);
-        let result = builder.splice(body, &args)[0];
-        if interface.kind == Kind::Value {
-            return builder.prims(Prim::Call(print), &[result]);
-        }
-        let seed = builder.prim(Prim::Runtime(Runtime::Seed), &[]);
-        let one_draw = builder.block(&[Type::INT], |builder, number| {
-            let drawn = draw(builder, result, seed, number[0]);
-            printing::call(builder, print, &drawn)
-        });
-        builder.emit(Op::Stream(Box::new(one_draw)), vec![])
-    });
-    let entry = builder.add_function("main", main);
-    builder.entries.push(entry);
-    builder
 }

@@ -1,7 +1,7 @@
 //! Writes values as text.
 
-use super::{Interface, Kind, Shape, by_case};
-use crate::{Atom, Build, Builder, FunctionId, Prim, ProbOp, Runtime, Scalar, Type};
+use super::{Shape, by_case};
+use crate::{Atom, Build, Builder, Prim, ProbOp, Runtime, Scalar};
 
 #[derive(Clone, Copy, Default, Debug)]
 pub struct PrintStyle {
@@ -11,46 +11,20 @@ pub struct PrintStyle {
     pub prob_logs: bool,
 }
 
-/// Adds a function that prints the result, or one draw, as a line. One call is all that the
-/// sampling loop does besides drawing, so the draws can run in lanes and still appear in order.
-pub(super) fn line_printer(
+/// Writes a value as a line, after its weight if it has one.
+pub(super) fn line(
     builder: &mut Builder,
-    interface: &Interface,
+    shape: &Shape,
+    value: Atom,
+    weight: Option<Atom>,
     style: PrintStyle,
-) -> FunctionId {
-    let line = |builder: &mut Builder, value: Atom| {
-        write(builder, &interface.result, value, style);
-        text(builder, "\n")
-    };
-    let body = match interface.kind {
-        Kind::Entries(_) | Kind::Command | Kind::Value => {
-            builder.block(&[interface.result.ty()], |builder, args| line(builder, args[0]))
-        }
-        Kind::Sampler { weighted } => {
-            let shows_weight = style.weights.unwrap_or(weighted);
-            let mut params = vec![Type::BOOL, interface.result.ty()];
-            params.extend(shows_weight.then_some(Type::PROB));
-            builder.block(&params, |builder, args| {
-                let accepted = |builder: &mut Builder| {
-                    if let Some(&weight) = args.get(2) {
-                        write(builder, &Shape::Prob, weight, style);
-                        text(builder, "\t");
-                    }
-                    line(builder, args[1])
-                };
-                builder.if_else(args[0], accepted, |builder| {
-                    runtime(builder, Runtime::CountRejection, &[])
-                })
-            })
-        }
-    };
-    builder.add_function("print_line", body)
-}
-
-/// Prints a draw, given as whether it is accepted, its weight and its value.
-pub(super) fn call(builder: &mut Builder, printer: FunctionId, drawn: &[Atom]) -> Vec<Atom> {
-    let count = builder.functions[printer].signature.params.len();
-    builder.prims(Prim::Call(printer), &[drawn[0], drawn[2], drawn[1]][..count])
+) -> Vec<Atom> {
+    if let Some(weight) = weight {
+        write(builder, &Shape::Prob, weight, style);
+        text(builder, "\t");
+    }
+    write(builder, shape, value, style);
+    text(builder, "\n")
 }
 
 fn runtime(builder: &mut Builder, call: Runtime, args: &[Atom]) -> Vec<Atom> {
