@@ -265,6 +265,12 @@ impl<'a> Emitter<'a> {
                 Runtime::WriteFloat => named("br_write_float".into()),
                 Runtime::WriteExp => named("br_write_exp".into()),
                 Runtime::CountRejection => named("br_count_rejection".into()),
+                Runtime::WantsRecords(outline) => {
+                    with_text("br_wants_records".into(), &self.program.texts[*outline])
+                }
+                Runtime::RecordInt => named("br_record_int".into()),
+                Runtime::RecordFloat => named("br_record_float".into()),
+                Runtime::RecordProb => named("br_record_prob".into()),
                 Runtime::Blame(failure) => {
                     self.plain("br_blamed").infix("=", self.plain(self.blame(*failure)))
                 }

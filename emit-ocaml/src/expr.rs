@@ -209,14 +209,15 @@ impl<'a> Emitter<'a> {
                 Runtime::ArgumentInts => self.plain("br_int_tape.cells"),
                 Runtime::ArgumentFloats => self.plain("br_float_tape.cells"),
                 Runtime::Seed => call("br_run_seed"),
-                Runtime::WriteText(text) => self.apply(
-                    "print_string",
-                    vec![self.plain(string_literal(&self.program.texts[text]))],
-                ),
-                Runtime::WriteInt => call("print_int"),
+                Runtime::WriteText(text) => self.with_text("br_write_text", text),
+                Runtime::WriteInt => call("br_write_int"),
                 Runtime::WriteFloat => call("br_write_float"),
                 Runtime::WriteExp => call("br_write_exp"),
                 Runtime::CountRejection => call("br_count_rejection"),
+                Runtime::WantsRecords(outline) => self.with_text("br_wants_records", outline),
+                Runtime::RecordInt => call("br_record_int"),
+                Runtime::RecordFloat => call("br_record_float"),
+                Runtime::RecordProb => call("br_record_prob"),
                 Runtime::Blame(failure) => {
                     let (number, _) = self.used.borrow_mut().blames.insert_full(failure);
                     self.plain("br_blamed").infix(":=", self.plain(number.to_string()))
@@ -228,6 +229,10 @@ impl<'a> Emitter<'a> {
             },
             _ => self.operation(prim, args),
         }
+    }
+
+    fn with_text(&self, function: &str, text: braidc_ir::TextId) -> Code<'a> {
+        self.apply(function, vec![self.plain(string_literal(&self.program.texts[text]))])
     }
 
     pub(crate) fn operation(&self, prim: Prim, args: &[Atom]) -> Code<'a> {

@@ -155,6 +155,12 @@ pub enum Runtime {
     /// Writes e to the power of an `F64`, however large or small that is.
     WriteExp,
     CountRejection,
+    /// Takes the outline of a draw, and says whether draws are to be recorded and not written.
+    WantsRecords(TextId),
+    RecordInt,
+    RecordFloat,
+    /// A scale and a power of e.
+    RecordProb,
     /// What to report if foreign code fails from here on.
     Blame(FailureId),
     /// Calls a closure on each block number below a count, on any thread.
@@ -442,10 +448,11 @@ impl Runtime {
             (Runtime::ArgumentInts, []) => vec![Type::array(Type::INT)],
             (Runtime::ArgumentFloats, []) => vec![Type::array(Type::F64)],
             (Runtime::Seed, []) => vec![Type::U64],
-            (Runtime::IsDeep, []) => vec![Type::BOOL],
+            (Runtime::IsDeep | Runtime::WantsRecords(_), []) => vec![Type::BOOL],
             (Runtime::WriteText(_) | Runtime::CountRejection | Runtime::Blame(_), [])
-            | (Runtime::WriteInt, [Type::INT])
-            | (Runtime::WriteFloat | Runtime::WriteExp, [Type::F64])
+            | (Runtime::WriteInt | Runtime::RecordInt, [Type::INT])
+            | (Runtime::WriteFloat | Runtime::WriteExp | Runtime::RecordFloat, [Type::F64])
+            | (Runtime::RecordProb, [Type::F64, Type::F64])
             | (Runtime::Spread, [Type::Any, Type::INT, ..])
             | (Runtime::Parallel | Runtime::Batches, [Type::Function(_), Type::INT]) => vec![],
             _ => return None,
