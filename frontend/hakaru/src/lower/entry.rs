@@ -92,7 +92,8 @@ impl Lowering<'_> {
         }
         let (kind, result) = match result {
             Ty::Measure(outcome) => {
-                (Kind::Sampler { weighted: term.draws_with(&has_weight) }, &**outcome)
+                let (weighted, label) = (term.draws_with(&has_weight), super::labels::of(term));
+                (Kind::Sampler { weighted, label }, &**outcome)
             }
             _ => (Kind::Value, result),
         };

@@ -2,6 +2,7 @@
 
 mod entry;
 mod expect;
+mod labels;
 mod loops;
 mod measures;
 mod numbers;
