@@ -5,11 +5,15 @@ typedef struct {
   const char *shape;
 } br_parameter;
 
-static uint64_t br_run_seed;
-static int64_t br_draw_count = INT64_MAX;
+// What a kind of program adds to its command line.
+typedef struct {
+  const char *synopsis, *help;
+  // Gives how many of the words make the option that they start with, or 0.
+  int (*take)(char **words);
+} br_options;
 
-static void br_usage(FILE *to, const br_parameter *parameters, bool samples) {
-  fprintf(to, "Usage: %s%s", br_program_name, samples ? " [-n COUNT] [-s SEED]" : "");
+static void br_usage(FILE *to, const br_parameter *parameters, const br_options *options) {
+  fprintf(to, "Usage: %s%s", br_program_name, options ? options->synopsis : "");
   bool has_array = false;
   for (const br_parameter *parameter = parameters; parameter->name; parameter++)
     fprintf(to, " %s", parameter->name);
@@ -18,9 +22,7 @@ static void br_usage(FILE *to, const br_parameter *parameters, bool samples) {
     fprintf(to, "  %s\n", parameter->declaration);
     has_array |= *parameter->shape == 'a';
   }
-  if (samples)
-    fprintf(to, "  -n COUNT  stop after this many draws (default: never)\n"
-                "  -s SEED   fix the draws (default: a seed from the system)\n");
+  if (options) fputs(options->help, to);
   if (has_array)
     fprintf(to, "An array is a literal such as [1,2,3], or a file with an element on each line, or "
                 "- for stdin.\n");
@@ -68,54 +70,54 @@ static void br_prepare_process(int argc, char **argv) {
   br_keep_freed_memory();
 }
 
-// Reads the command line. The parameters end with one that has no name.
-BRAIDC_API void br_start(int argc, char **argv, const br_parameter *parameters, bool samples) {
-  br_prepare_process(argc, argv);
-  int given = 0, wanted = 0, from_stdin = 0;
-  bool is_seeded = false, has_options = true;
-  for (int at = 1; at < argc; at++) {
+// Moves the words that are not options to follow the program's name, and counts them.
+static int br_take_options(int argc, char **argv, const br_parameter *parameters,
+                           const br_options *options) {
+  int given = 0;
+  bool has_options = true;
+  for (int at = 1, taken; at < argc; at++) {
     char *word = argv[at];
     if (has_options && (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)) {
-      br_usage(stdout, parameters, samples);
+      br_usage(stdout, parameters, options);
       exit(0);
     } else if (has_options && strcmp(word, "--") == 0) {
       has_options = false;
-    } else if (has_options && samples && word[0] == '-' && (word[1] == 'n' || word[1] == 's')) {
-      const char *value = word[2] || at + 1 == argc ? word + 2 : argv[++at];
-      if (word[1] == 'n')
-        br_draw_count = br_read_option(value, "-n", INT64_MAX);
-      else
-        br_run_seed = br_read_option(value, "-s", UINT64_MAX);
-      is_seeded |= word[1] == 's';
+    } else if (has_options && options && (taken = options->take(argv + at))) {
+      at += taken - 1;
     } else {
-      from_stdin += strcmp(word, "-") == 0;
       argv[++given] = word;
     }
   }
+  return given;
+}
+
+static void br_read_arguments(int given, char **words, const br_parameter *parameters,
+                              const br_options *options) {
+  int wanted = 0, from_stdin = 0;
   while (parameters[wanted].name)
     wanted++;
+  for (int at = 0; at < given; at++)
+    from_stdin += strcmp(words[at], "-") == 0;
   if (given != wanted || from_stdin > 1) {
     if (given == wanted)
       fprintf(stderr, "%s: error: only one argument can come from stdin\n", br_program_name);
     else
       fprintf(stderr, "%s: error: expected %d argument%s, found %d\n", br_program_name, wanted,
               wanted == 1 ? "" : "s", given);
-    br_usage(stderr, parameters, samples);
+    br_usage(stderr, parameters, options);
     exit(2);
   }
   for (int at = 0; at < wanted; at++)
-    br_read_argument(argv[at + 1], parameters[at].declaration, parameters[at].shape);
-  if (samples && !is_seeded) br_run_seed = br_system_seed();
+    br_read_argument(words[at], parameters[at].declaration, parameters[at].shape);
 }
 
-BRAIDC_API uint64_t br_seed(void) {
-  return br_run_seed;
+// Reads the command line. The parameters end with one that has no name.
+BRAIDC_API void br_start(int argc, char **argv, const br_parameter *parameters) {
+  br_prepare_process(argc, argv);
+  br_read_arguments(br_take_options(argc, argv, parameters, NULL), argv + 1, parameters, NULL);
 }
 
 BRAIDC_API int br_finish(void) {
   br_flush();
-  if (br_rejections)
-    fprintf(stderr, "%s: %lld of %lld draws were rejected\n", br_program_name,
-            (long long)br_rejections, (long long)br_draw_count);
   return 0;
 }

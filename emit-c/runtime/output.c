@@ -10,12 +10,18 @@ static __thread br_output br_pending;
 
 static const char *br_program_name = "program";
 
-static int64_t br_rejections;
-
 // Other threads may still be drawing, so it does not run the handlers of exit().
 #include <unistd.h>
 __attribute__((noreturn)) static void br_stop(int status) {
   _exit(status);
+}
+
+// How many characters of progress the terminal shows.
+static int br_progress_width;
+
+static void br_clear_progress(void) {
+  if (br_progress_width) fprintf(stderr, "\r%*s\r", br_progress_width, "");
+  br_progress_width = 0;
 }
 
 #include <errno.h>
@@ -27,11 +33,14 @@ static void br_send(const char *bytes, size_t count) {
     if (written >= 0) {
       done += written;
     } else if (errno == EPIPE) {
+      br_clear_progress();
       br_stop(0);
     } else if (errno == EAGAIN) {
       poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
     } else if (errno != EINTR) {
-      fprintf(stderr, "%s: error: cannot write the output: %s\n", br_program_name, strerror(errno));
+      const char *problem = strerror(errno);
+      br_clear_progress();
+      fprintf(stderr, "%s: error: cannot write the output: %s\n", br_program_name, problem);
       br_stop(1);
     }
   }
@@ -39,8 +48,7 @@ static void br_send(const char *bytes, size_t count) {
 
 static void br_flush(void) {
   br_send(br_pending.text, br_pending.used);
-  br_rejections += br_pending.rejections;
-  br_pending.used = br_pending.rejections = 0;
+  br_pending.used = 0;
 }
 
 BR_OUTLINE void br_make_room(size_t bytes) {
@@ -67,6 +75,15 @@ BRAIDC_API void br_write_text(const char *text) {
     *br_reserve(1) = *text;
     br_pending.used++;
   }
+}
+
+// For at most a short line.
+__attribute__((format(printf, 1, 2))) static void br_write_format(const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  int length = vsnprintf(br_reserve(256), 256, format, values);
+  br_pending.used += length < 256 ? length : 255;
+  va_end(values);
 }
 
 BRAIDC_API void br_count_rejection(void) {

@@ -37,7 +37,7 @@ static void br_spread_threads(void) {
 
 // A run that ends within a millisecond or so starts no thread.
 static void br_parallel_batches(br_closure *draw, int64_t least_size) {
-  br_round round = {.draw = draw, .batch_size = least_size};
+  br_round round = {.draw = draw, .least_size = least_size};
   double alone_until = br_seconds() + 0.001;
   while (br_next_round(&round, br_seconds() < alone_until ? 1 : BR_THREAD_COUNT)) {
     if (round.batch_count > 1) br_spread_threads();

@@ -1,5 +1,6 @@
 //! Lays out the C-like IR as C, with as much of the runtime as it uses.
 
+mod arguments;
 mod closures;
 mod entries;
 mod expr;
@@ -20,9 +21,9 @@ use braidc_ir::{ForeignId, Program};
 use itertools::Itertools;
 use pretty::{Arena, DocAllocator};
 
+pub use arguments::ocaml_sampler;
 pub use entries::library::{Library, USUAL_PREFIX};
 pub use foreign::check_function;
-use syntax::string_literal;
 use types::Declarations;
 
 const RUNTIME: &str = include_str!(concat!(env!("OUT_DIR"), "/runtime.c"));
@@ -36,6 +37,8 @@ pub struct Options<'a> {
     /// Whether batches of draws go to several threads.
     pub threads: bool,
     pub access: Access<&'a Library<'a>>,
+    /// Whether the ranks of an MPI job share the draws.
+    pub mpi: bool,
     /// Whether the file stands alone. If not, it must be linked with [`RUNTIME_OBJECT`].
     pub self_contained: bool,
 }
@@ -74,7 +77,7 @@ pub fn emit(program: Program, interface: &Interface, options: Options) -> String
         tables.chain(statics).chain(functions).map(|doc| doc.pretty(100).to_string()).collect();
     items.push(match options.function {
         Some(name) => emitter.foreign_function(name, interface),
-        None => emitter.main(interface),
+        None => emitter.main(interface, &items),
     });
     let foreigns = foreign_code(&program, emitter.foreigns.take());
     let code = foreigns
@@ -161,7 +164,7 @@ int main(int argc, char **argv) {{
         self.recurses && !matches!(self.options.access, Access::Executable)
     }
 
-    fn main(&self, interface: &Interface) -> String {
+    fn main(&self, interface: &Interface, code: &[String]) -> String {
         if let Kind::Entries(entries) = &interface.kind {
             return match self.recurses && !matches!(self.options.access, Access::Library(_)) {
                 true => {
@@ -175,22 +178,9 @@ int main(int argc, char **argv) {{
                 self.entry_name()
             );
         }
-        let rows = interface.parameters.iter().map(|parameter| {
-            let declaration = format!("{} : {}", parameter.name, parameter.type_name);
-            let fields = [&parameter.name, &declaration, &parameter.shape.descriptor()];
-            format!("    {{{}}},\n", fields.map(|text| string_literal(text)).join(", "))
-        });
-        let (rows, samples, entry) =
-            (rows.collect::<String>(), interface.kind != Kind::Value, self.entry_name());
-        format!(
-            "int main(int argc, char **argv) {{
-  static const br_parameter parameters[] = {{
-{rows}    {{NULL, NULL, NULL}},
-  }};
-  br_start(argc, argv, parameters, {samples});
-  {entry}();
-  return br_finish();
-}}"
-        )
+        match interface.kind {
+            Kind::Value => arguments::value_main(interface, &self.entry_name()),
+            _ => arguments::sampler_main(interface, &self.entry_name(), code, self.options.mpi),
+        }
     }
 }
