@@ -39,6 +39,10 @@ let br_read_command_line parameters samples =
     | [] -> []
     | "--" :: rest -> rest
     | ("--help" | "-h") :: _ -> br_usage stdout parameters samples; exit 0
+    | word :: _ when samples && String.starts_with ~prefix:"--" word ->
+      br_stop 2 br_program_name
+        ("there is no option `" ^ word
+       ^ "` here; for summaries, CSV and shards, make the sampler with `braidc build`")
     | (("-n" | "-s") as name) :: value :: rest when samples ->
       br_set_option name value;
       arguments rest
@@ -76,6 +80,8 @@ let br_batches draw least_size =
     draw !first count;
     flush stdout;
     first := !first + count;
+    if !br_draw_count = max_int && !br_rejections = !first && !first >= 100_000_000 then
+      br_stop 1 br_program_name "the first 100000000 draws were all rejected; -n allows more";
     if Sys.time () -. started < 0.005 then size := 2 * !size
   done
 

@@ -1,5 +1,18 @@
 external br_format_float : string -> float -> string = "caml_format_float"
 
+let br_write_text = print_string
+
+let br_write_int = print_int
+
+(* Only the C runtime makes anything of records. *)
+let br_wants_records (_ : string) = false
+
+let br_record_int (_ : int) = ()
+
+let br_record_float (_ : float) = ()
+
+let br_record_prob (_ : float) (_ : float) = ()
+
 let br_rejections = ref 0
 
 let br_count_rejection () = incr br_rejections

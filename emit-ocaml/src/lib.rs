@@ -22,14 +22,21 @@ use rustc_hash::FxHashMap;
 use expr::Code;
 pub use library::Library;
 
-const RUNTIME: [&str; 12] = [
+/// Each file of the runtime uses only those before it.
+const BASICS: &[&str] = &[
     include_str!("../runtime/base.ml"),
     include_str!("../runtime/objects.ml"),
     include_str!("../runtime/command.ml"),
     include_str!("../runtime/system.ml"),
+];
+const OWN_IO: &[&str] = &[
     include_str!("../runtime/output.ml"),
     include_str!("../runtime/reading.ml"),
     include_str!("../runtime/command_line.ml"),
+];
+/// In place of [`OWN_IO`].
+const LINKED_IO: &[&str] = &[include_str!("../runtime/linked_sampler.ml")];
+const FOR_ENTRIES: &[&str] = &[
     include_str!("../runtime/values.ml"),
     include_str!("../runtime/value_reading.ml"),
     include_str!("../runtime/entries.ml"),
@@ -68,8 +75,14 @@ struct Used<'a> {
     blames: IndexSet<FailureId>,
 }
 
-/// `program` has been through all the passes, with neither lanes nor threads.
-pub fn emit(program: &Program, interface: &Interface, access: Access<&Library>) -> String {
+/// `program` has been through all the passes, with neither lanes nor threads. A sampler that
+/// `is_linked` leaves its command line and its output to the C runtime.
+pub fn emit(
+    program: &Program,
+    interface: &Interface,
+    access: Access<&Library>,
+    is_linked: bool,
+) -> String {
     let docs = Arena::new();
     let mut emitter = Emitter {
         docs: &docs,
@@ -103,11 +116,12 @@ pub fn emit(program: &Program, interface: &Interface, access: Access<&Library>) 
         .declarations()
         .into_iter()
         .chain(definitions)
-        .chain([emitter.main(interface, access)])
+        .chain([emitter.main(interface, access, is_linked)])
         .join("\n\n");
     // `br_any` depends on the program, yet the runtime uses it.
     let any_type = emitter.any_type();
-    let files = [&[any_type.as_str()], RUNTIME.as_slice()].concat();
+    let io = if is_linked { LINKED_IO } else { OWN_IO };
+    let files = [&[any_type.as_str()], BASICS, io, FOR_ENTRIES].concat();
     // A library's stack is its caller's.
     let may_recurse_deeply = matches!(interface.kind, Kind::Command | Kind::Entries(_))
         && !matches!(access, Access::Library(_));
@@ -125,7 +139,7 @@ impl Emitter<'_> {
         format!("{}_{function}", identifier(&self.program.functions[function].name))
     }
 
-    fn main(&self, interface: &Interface, access: Access<&Library>) -> String {
+    fn main(&self, interface: &Interface, access: Access<&Library>, is_linked: bool) -> String {
         if let Kind::Entries(entries) = &interface.kind {
             return match access {
                 Access::Executable => self.value_main(entries),
@@ -134,6 +148,9 @@ impl Emitter<'_> {
             };
         }
         let main = self.function_name(self.program.entries[0]);
+        if is_linked {
+            return format!("let () = br_sampler {main}");
+        }
         let row = |fields: &[&str]| {
             format!("\n      ({});", fields.iter().map(|text| string_literal(text)).join(", "))
         };
