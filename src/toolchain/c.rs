@@ -6,7 +6,9 @@ use std::process::Command;
 use braidc_externals::CLibrary;
 use tempfile::TempDir;
 
-use super::{EXECUTABLE, blame, execute, library_flags, rejected, write};
+use super::{
+    EXECUTABLE, blame, execute, library_flags, mpi_flags, rejected, runtime_object, write,
+};
 use crate::cache;
 use crate::cli::Options;
 use crate::compile::Source;
@@ -140,13 +142,13 @@ pub fn build(source: &Source, folder: &Path) -> Result<()> {
     let (mut code, compiler, threads) = (code?.text, compiler?, source.options.threads);
     let (mut flags, output) = (library_flags(source), folder.join(EXECUTABLE));
     flags.extend(threads.then(|| OPENMP.to_owned()));
+    flags.extend(mpi_flags(source)?);
     // MCore's floats round after every operation, as they do in OCaml.
     flags.extend(
         source.mcore().iter().flat_map(|_| ["-pthread", "-ffp-contract=off"]).map(str::to_owned),
     );
     if links_runtime {
-        let runtime = folder.join("runtime.o");
-        write(&runtime, braidc_emit_c::RUNTIME_OBJECT)?;
+        let runtime = runtime_object(folder)?;
         let flags = [&[runtime.to_string_lossy().into_owned()], flags.as_slice()].concat();
         if compiler.compile(&code, &flags, &output)?.is_ok() {
             return Ok(());

@@ -1,6 +1,7 @@
 //! Runs the C and OCaml compilers, and works out why one failed.
 
 mod c;
+mod mpi;
 mod ocaml;
 
 use std::ffi::OsString;
@@ -14,6 +15,7 @@ use crate::cli::{Options, Target};
 use crate::compile::{Source, faulty};
 use crate::error::{Error, Result};
 pub use c::{CCompiler, Feature};
+pub use mpi::wrapper as mpi_wrapper;
 pub use ocaml::version as ocaml_version;
 
 const EXECUTABLE: &str = "program";
@@ -37,6 +39,16 @@ pub fn find_package(package: &Package, options: &Options) -> Option<String> {
         }
         _ => None,
     }
+}
+
+fn mpi_flags(source: &Source) -> Result<Vec<String>> {
+    if source.options.mpi { mpi::flags() } else { Ok(vec![]) }
+}
+
+/// Writes the precompiled C runtime into `folder`.
+fn runtime_object(folder: &Path) -> Result<PathBuf> {
+    let path = folder.join("runtime.o");
+    write(&path, braidc_emit_c::RUNTIME_OBJECT).map(|()| path)
 }
 
 /// As in `-lm`.

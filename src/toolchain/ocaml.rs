@@ -6,7 +6,10 @@ use std::process::Command;
 use braidc_externals::Package;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::{CCompiler, EXECUTABLE, blame, execute, library_flags, rejected, write};
+use super::{
+    CCompiler, EXECUTABLE, blame, execute, library_flags, mpi_flags, rejected, runtime_object,
+    write,
+};
 use crate::cache;
 use crate::compile::{Code, Source};
 use crate::error::{Error, Result};
@@ -58,19 +61,20 @@ pub fn find_package(name: &str) -> Option<String> {
     ))
 }
 
-fn link_flags(source: &Source) -> Vec<String> {
+fn link_flags(source: &Source, mpi: Vec<String>) -> Vec<String> {
     let packages = source.packages().filter_map(Package::ocaml_name);
     let packages = packages.flat_map(|name| ["-package".to_owned(), name.clone()]);
-    let libraries = library_flags(source).into_iter().flat_map(|flag| ["-cclib".to_owned(), flag]);
+    let libraries =
+        library_flags(source).into_iter().chain(mpi).flat_map(|flag| ["-cclib".to_owned(), flag]);
     ["-linkpkg".to_owned()].into_iter().chain(packages).chain(libraries).collect()
 }
 
 /// Gives the object file.
-fn compile_stubs(source: &Source, stubs: &str, folder: &Path) -> Result<PathBuf> {
+fn compile_stubs(source: &Source, stubs: &str, mpi: &[String], folder: &Path) -> Result<PathBuf> {
     let headers = execute(ocamlopt()?.arg("-where"), false)
         .or_else(|complaint| version().and(Err(Error::System(complaint))))?;
     let object = folder.join("stubs.o");
-    let flags = ["-c".into(), "-fPIC".into(), format!("-I{headers}")];
+    let flags = [&["-c".into(), "-fPIC".into(), format!("-I{headers}")], mpi].concat();
     match CCompiler::find(source.options)?.compile(stubs, &flags, &object)? {
         Ok(_) => Ok(object),
         Err(complaint) => {
@@ -80,8 +84,10 @@ fn compile_stubs(source: &Source, stubs: &str, folder: &Path) -> Result<PathBuf>
 }
 
 pub fn build(source: &Source, folder: &Path) -> Result<()> {
-    let Code { text: code, stubs, .. } = source.code(true)?;
-    let stubs = stubs.map(|stubs| compile_stubs(source, &stubs, folder)).transpose()?;
+    let Code { text: code, stubs, needs_runtime, .. } = source.code(false)?;
+    let mpi = mpi_flags(source)?;
+    let runtime = needs_runtime.then(|| runtime_object(folder)).transpose()?;
+    let stubs = stubs.map(|stubs| compile_stubs(source, &stubs, &mpi, folder)).transpose()?;
     write(&folder.join("program.ml"), &code)?;
     // ocamlopt recurses over long chains of `let`. Most programs need no more than it has anyway.
     let maximum = getrlimit(Resource::Stack).maximum;
@@ -107,7 +113,8 @@ pub fn build(source: &Source, folder: &Path) -> Result<()> {
         .args(["-unsafe", "-w", "-a", "-I"])
         .arg(folder)
         .args(stubs)
-        .args(link_flags(source));
+        .args(runtime)
+        .args(link_flags(source, mpi));
     command
         .args(["program.mli", "program.ml"].map(|name| folder.join(name)))
         .arg("-o")
