@@ -102,6 +102,7 @@ fn key(source: &Source) -> String {
         options.utests.test,
         options.threads,
         (options.server, &options.entries, &options.extra_entries),
+        options.mpi.then(|| version_of(&toolchain::mpi_wrapper().ok()?)),
         options.optimises(),
         source.style,
         &options.cc,

@@ -98,6 +98,9 @@ pub struct Options {
     /// Run large loops and batches of draws on all cores, with OpenMP
     #[arg(short = 'j')]
     pub threads: bool,
+    /// Make a sampler share its draws among the ranks of an MPI job
+    #[arg(long)]
+    pub mpi: bool,
     /// Make a program that takes commands by Futhark's server protocol
     #[arg(long)]
     pub server: bool,

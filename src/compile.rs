@@ -38,6 +38,8 @@ pub struct Code {
     pub text: String,
     /// The C that OCaml code must be linked with.
     pub stubs: Option<String>,
+    /// Whether it must be linked with the precompiled runtime.
+    pub needs_runtime: bool,
     /// The files that describe a library, each with its extension.
     pub beside: Vec<(&'static str, String)>,
 }
@@ -218,6 +220,11 @@ impl<'a> Source<'a> {
             let mut entries = entries.iter();
             entry.builder.entries.retain(|_| entries.next().is_some_and(ValueEntry::can_run));
         }
+        if self.options.mpi
+            && (self.function.is_some() || !matches!(interface.kind, Kind::Sampler { .. }))
+        {
+            return Err(Error::Usage("--mpi needs a sampler, built as an executable".into()));
+        }
         let builder = match &self.function {
             Some(_) if interface.kind == Kind::Command => {
                 return Err(Error::Usage("-F is not supported yet for MCore".into()));
@@ -251,12 +258,17 @@ impl<'a> Source<'a> {
         Ok(self.through_passes(last_pass)?.0.to_string())
     }
 
-    /// C that is not `self_contained` needs the precompiled runtime.
+    /// Code that is not `self_contained` may need the precompiled runtime.
     pub fn code(&self, self_contained: bool) -> Result<Code> {
         let (program, interface) = self.through_passes(None)?;
         Ok(match self.target {
             Target::C => self.c_code(program, &interface, self_contained),
-            Target::Ocaml => self.ocaml_code(&program, &interface),
+            Target::Ocaml if self_contained && self.options.mpi => {
+                return Err(Error::Usage(
+                    "--mpi is not supported yet for emitted OCaml: use `build`".into(),
+                ));
+            }
+            Target::Ocaml => self.ocaml_code(&program, &interface, self_contained),
         })
     }
 
@@ -278,26 +290,38 @@ impl<'a> Source<'a> {
         let options = braidc_emit_c::Options {
             function: self.function.as_deref(),
             threads,
+            mpi: self.options.mpi,
             access: self.access(library.as_ref()),
             self_contained,
         };
         let beside = library.iter().flat_map(|it| [("h", it.header()), ("json", it.manifest())]);
         let text = braidc_emit_c::emit(program, interface, options);
-        Code { text, stubs: None, beside: beside.collect() }
+        Code { text, stubs: None, needs_runtime: !self_contained, beside: beside.collect() }
     }
 
-    fn ocaml_code(&self, program: &Program, interface: &Interface) -> Code {
+    fn ocaml_code(&self, program: &Program, interface: &Interface, self_contained: bool) -> Code {
         let has_int64 = matches!(self.checked, Checked::Futhark(_));
         let library = self.library_entries(interface);
         let library = library.map(|entries| braidc_emit_ocaml::Library::new(entries, has_int64));
+        let needs_runtime = !self_contained && matches!(interface.kind, Kind::Sampler { .. });
+        let text = braidc_emit_ocaml::emit(
+            program,
+            interface,
+            self.access(library.as_ref()),
+            needs_runtime,
+        );
         Code {
-            text: braidc_emit_ocaml::emit(program, interface, self.access(library.as_ref())),
             stubs: match &interface.kind {
                 Kind::Entries(entries) if self.options.server => {
                     Some(braidc_emit_c::ocaml_server(entries))
                 }
+                _ if needs_runtime => {
+                    Some(braidc_emit_c::ocaml_sampler(interface, &text, self.options.mpi))
+                }
                 _ => braidc_emit_c::ocaml_stubs(program),
             },
+            text,
+            needs_runtime,
             beside: library.iter().map(|it| ("mli", it.signature())).collect(),
         }
     }

@@ -59,6 +59,8 @@ pub fn run(cc: Option<PathBuf>) -> Result<ExitCode> {
         Err(problem) => rows.push(("C compiler", problem.into_text())),
     }
     rows.push(("OCaml", toolchain::ocaml_version().unwrap_or_else(Error::into_text)));
+    let mpi = toolchain::mpi_wrapper().map(|path| path.display().to_string());
+    rows.push(("MPI", mpi.unwrap_or_else(Error::into_text)));
     rows.push((
         "cache",
         cache::folder().map_or("none".to_owned(), |folder| folder.display().to_string()),

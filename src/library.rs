@@ -33,7 +33,7 @@ pub fn write(source: &Source, stem: &Path) -> Result<ExitCode> {
         path.push(ending);
         PathBuf::from(path)
     };
-    let Code { text, stubs, beside } = source.code(true)?;
+    let Code { text, stubs, beside, .. } = source.code(true)?;
     let mut files =
         beside.into_iter().map(|(it, text)| (ending_with(&format!(".{it}")), text)).collect_vec();
     let flags = toolchain::library_flags(source);
