@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 packages=(gcc clang libomp-dev ocaml ocaml-findlib libzarith-ocaml-dev libsundials-dev
-  coinor-libipopt-dev time ocaml-dune chromium python3-dev python3-venv ffmpeg gnuplot-nox)
+  coinor-libipopt-dev time ocaml-dune chromium python3-dev python3-venv ffmpeg gnuplot-nox
+  libopenmpi-dev openmpi-bin python3-pandas r-base-core)
 
 # Elsewhere than on Debian and its kin, a test that lacks a tool fails and names it.
 if command -v apt-get > /dev/null; then
