@@ -1,11 +1,11 @@
 //! For a target that counts no references: copies arrays so that every update can be in place.
 //!
 //! An array that may reach an update has one name at a time. It is copied wherever it is passed on
-//! and still needed.
+//! and still needed. One that another array or a closure may hold is always needed.
 
 use rustc_hash::FxHashMap;
 
-use crate::{Atom, Block, Build, Builder, Op, Prim, Stmt, Var, VarSet};
+use crate::{Atom, Block, Build, Builder, Memory, Op, Prim, Stmt, Var, VarSet};
 
 pub(super) fn run(builder: &mut Builder) {
     let updated = updated_arrays(builder);
@@ -14,7 +14,7 @@ pub(super) fn run(builder: &mut Builder) {
     }
     for id in builder.reachable_functions() {
         let mut body = std::mem::take(&mut builder.functions[id].body);
-        let mut copier = Copier { builder, updated: &updated };
+        let mut copier = Copier { builder, updated: &updated, held: held_arrays(&body) };
         copier.block(&mut body, &mut VarSet::default());
         if copier.builder.entries.contains(&id) {
             let copies = body.params.iter_mut().flat_map(|param| copier.detached(param)).collect();
@@ -59,9 +59,24 @@ fn updated_arrays(builder: &Builder) -> VarSet {
     updated
 }
 
+fn held_arrays(body: &Block) -> VarSet {
+    let mut held = VarSet::default();
+    let vars = |atoms: &[Atom]| atoms.iter().filter_map(|atom| atom.var()).collect::<Vec<_>>();
+    body.for_stmts(&mut |Stmt { results, op }| match op {
+        Op::Prim(Prim::Index, _) => held.extend(results),
+        Op::Prim(Prim::Apply, args) => held.extend(vars(args).iter().chain(results)),
+        Op::Prim(Prim::Array, args) => held.extend(vars(args)),
+        Op::Prim(Prim::Memory(Memory::Store), args) => held.extend(args[2].var()),
+        Op::Lambda(body) => held.extend(body.free_vars().iter().chain(&body.params)),
+        _ => {}
+    });
+    held
+}
+
 struct Copier<'a> {
     builder: &'a mut Builder,
     updated: &'a VarSet,
+    held: VarSet,
 }
 
 impl Copier<'_> {
@@ -95,7 +110,7 @@ impl Copier<'_> {
         for atom in arrays {
             if let Atom::Var(array) = *atom
                 && self.updated.contains(&array)
-                && !needed.insert(array)
+                && (!needed.insert(array) || self.held.contains(&array))
             {
                 let copy = self.twin(array);
                 copies.extend(self.copy(array, copy));
