@@ -10,9 +10,11 @@ use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{IntWidth, base_cases, simplify, tail_loops, unbox};
-use crate::{Block, Builder, FunctionId, Op, Prim, Program, Stmt, Type};
+use crate::{Block, Builder, FunctionId, Op, Prim, Program, Stmt, Type, cost};
 
 const MOST_UNBOXING_ROUNDS: usize = 3;
+/// Up to this cost, an iteration takes about as long as converting its elements does.
+const COSTLIEST_LIGHT_LOOP: usize = 16;
 /// In statements of the whole program.
 const LARGEST_UNFOLDED: usize = 10_000;
 
@@ -93,12 +95,19 @@ pub(super) fn run(builder: &mut Builder, width: IntWidth) {
     builder.inlining.bodies.clear();
 }
 
+/// In a caller, it might get no threads, and lose its lanes by merging with a loop over objects.
+fn is_costly_loop(stmt: &Stmt) -> bool {
+    stmt.as_for()
+        .is_some_and(|each| each.is_parallel() && cost::of_block(&each.body) > COSTLIEST_LIGHT_LOOP)
+}
+
 fn offer(builder: &mut Builder, function: FunctionId, body: &Block, group: &[FunctionId]) {
     let mut is_recursive = false;
     body.for_functions(&mut |callee| is_recursive |= group.contains(&callee));
     if builder.functions[function].may_inline
         && !is_recursive
         && body.size() <= builder.inlining.largest
+        && !(builder.threaded.contains(&function) && body.any_stmt(&is_costly_loop))
     {
         builder.inlining.bodies.insert(function, Rc::new(body.clone()));
     }

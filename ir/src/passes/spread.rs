@@ -71,7 +71,9 @@ impl Isolation {
             Some(Prim::Foreign(foreign)) => {
                 summary.meddles |= self.unsafe_foreigns.contains(&foreign)
             }
-            Some(Prim::Runtime(Runtime::Spread | Runtime::Blame(_) | Runtime::IsDeep)) => {}
+            Some(Prim::Runtime(
+                Runtime::Spread | Runtime::Parallel | Runtime::Blame(_) | Runtime::IsDeep,
+            )) => {}
             Some(Prim::Runtime(_) | Prim::SetGlobal(_) | Prim::Memory(Memory::Replace)) => {
                 summary.meddles = true
             }
