@@ -46,9 +46,8 @@ pub trait Disk {
 }
 
 /// How it reaches a file by its name, in the folders that are searched.
-pub trait Loader {
-    /// Adds the file to `sources`, or says why it cannot.
-    fn load(&mut self, file_name: &str, sources: &mut Sources) -> Result<SourceFile, String>;
+pub trait Loader: Disk + crate::guests::Guests {
+    fn find(&self, file_name: &str) -> Option<PathBuf>;
 }
 
 #[derive(Default)]

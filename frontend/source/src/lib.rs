@@ -1,7 +1,8 @@
-//! What every front end shares: source files, spans and diagnostics.
+//! What every front end shares: source files, spans, diagnostics, and calls of each other.
 
 mod diagnostic;
 mod files;
+pub mod guests;
 
 pub use diagnostic::{Diagnostic, Diagnostics, nearest_name, too_deep};
 pub use files::{Disk, Loader, SourceFile, Sources, Span};
