@@ -29,7 +29,7 @@ use std::path::Path;
 use braidc_source::{Diagnostic, Diagnostics, Disk, SourceFile, Sources};
 
 use files::Files;
-pub use lower::lower;
+pub use lower::{lower, offers};
 use modules::Elaborator;
 
 /// Checking stops at the first fault.

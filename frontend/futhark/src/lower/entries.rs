@@ -10,7 +10,7 @@ use super::Lowering;
 use super::frames::{Binding, Frame, pair_up};
 use super::storage::packed_types;
 use super::value::{Shape, Value};
-use crate::typed::{EntryPoint, Function, Size, Type};
+use crate::typed::{EntryPoint, Function, Program, Size, Type};
 
 const INVALID_SIZES: &str = "entry point arguments have invalid sizes: {} is not {}";
 
@@ -28,6 +28,35 @@ fn outside_form(ty: &Type) -> ValueType {
             ValueType::sum(variants.collect())
         }
         Type::Function(..) | Type::Param(_) => ValueType::record(vec![]),
+    }
+}
+
+fn uncurried(function: &Function) -> (Vec<&Type>, &Type) {
+    let (mut params, mut result) =
+        (function.params.iter().map(|param| &param.ty).collect_vec(), &function.result);
+    while let Type::Function(param, rest) = result {
+        params.push(param);
+        result = rest;
+    }
+    (params, result)
+}
+
+pub(super) fn described(program: &Program, entry: &EntryPoint) -> ValueEntry {
+    let (params, result) = uncurried(&program.defs[entry.def]);
+    let form = |ty: &Type, is_abstract: bool| {
+        if is_abstract { ValueType::Abstract(outside_form(ty).into()) } else { outside_form(ty) }
+    };
+    ValueEntry {
+        name: entry.name.to_string(),
+        params: params
+            .iter()
+            .enumerate()
+            .map(|(at, ty)| form(ty, entry.params_are_abstract.get(at) == Some(&true)))
+            .collect(),
+        result: form(result, entry.result_is_abstract),
+        param_notes: entry.written.params.clone(),
+        result_notes: entry.written.result.clone(),
+        attributes: entry.written.attributes.clone(),
     }
 }
 
@@ -61,32 +90,9 @@ fn has_sized_payload(ty: &Type, shape: &Shape) -> bool {
 
 impl<'a> Lowering<'a> {
     pub(super) fn entry(&mut self, entry: &EntryPoint) -> ValueEntry {
-        let function = &*self.program.defs[entry.def];
-        let (mut params, mut result) =
-            (function.params.iter().map(|param| &param.ty).collect_vec(), &function.result);
-        while let Type::Function(param, rest) = result {
-            params.push(param);
-            result = rest;
-        }
-        let form = |ty: &Type, is_abstract: bool| {
-            if is_abstract {
-                ValueType::Abstract(outside_form(ty).into())
-            } else {
-                outside_form(ty)
-            }
-        };
-        let described = ValueEntry {
-            name: entry.name.to_string(),
-            params: params
-                .iter()
-                .enumerate()
-                .map(|(at, ty)| form(ty, entry.params_are_abstract.get(at) == Some(&true)))
-                .collect(),
-            result: form(result, entry.result_is_abstract),
-            param_notes: entry.written.params.clone(),
-            result_notes: entry.written.result.clone(),
-            attributes: entry.written.attributes.clone(),
-        };
+        let (function, described) =
+            (&*self.program.defs[entry.def], described(self.program, entry));
+        let (params, result) = uncurried(function);
         self.add_entry(&described, function, &params, result);
         described
     }

@@ -8,6 +8,7 @@ mod entries;
 mod exprs;
 mod frames;
 mod integers;
+mod offers;
 mod patterns;
 mod scalars;
 mod slices;
@@ -24,6 +25,7 @@ use rustc_hash::FxHashMap;
 
 use crate::typed::{DefId, Program, Type};
 use frames::Frame;
+pub use offers::offers;
 use value::Value;
 
 /// Expanding functions can take exponential time.
@@ -52,21 +54,7 @@ impl Build for Lowering<'_> {
 }
 
 pub fn lower(program: &Program, sources: &Sources) -> Result<Entry, Diagnostics> {
-    let (builder, errors, frame, constants, prologue, copies) = Default::default();
-    let site = Span { start: 0, end: 0 };
-    let mut lowering = Lowering {
-        builder,
-        errors,
-        program,
-        sources,
-
-        frame,
-        site,
-        constants,
-        prologue,
-        copies,
-        steps: 0,
-    };
+    let mut lowering = Lowering::new(Builder::default(), program, sources);
     let entries = program.entries.iter().map(|entry| lowering.entry(entry)).collect();
     match lowering.errors.into_iter().take(1).collect_vec() {
         none if none.is_empty() => Ok(Entry::of_entries(lowering.builder, entries)),
@@ -75,6 +63,23 @@ pub fn lower(program: &Program, sources: &Sources) -> Result<Entry, Diagnostics>
 }
 
 impl<'a> Lowering<'a> {
+    fn new(builder: Builder, program: &'a Program, sources: &'a Sources) -> Self {
+        let (errors, frame, constants, prologue, copies, steps) = Default::default();
+        let site = Span { start: 0, end: 0 };
+        Lowering {
+            builder,
+            errors,
+            program,
+            sources,
+            frame,
+            site,
+            constants,
+            prologue,
+            copies,
+            steps,
+        }
+    }
+
     fn position(&self) -> Position {
         self.sources.position(self.site)
     }
