@@ -1,7 +1,7 @@
 //! A file's leading definitions, as entry points.
 
+use braidc_ir::Builder;
 use braidc_ir::interface::{self, Entry, Interface};
-use braidc_ir::{Builder, IntWidth};
 use braidc_source::{Diagnostic, Diagnostics, Sources, Span, nearest_name};
 use itertools::Itertools;
 
@@ -53,7 +53,7 @@ impl Checked {
         let mut builder = Builder::default();
         let lower = |part: Part| {
             let term = self.part(part.place)?;
-            let (body, shapes) = lower::program(&mut builder, &term, sources, IntWidth::FULL)?;
+            let (body, shapes) = lower::program(&mut builder, &term, sources)?;
             let position = sources.position(part.span);
             Ok(interface::shaped_entry(&mut builder, (part.name, &position), body, &shapes))
         };
@@ -70,7 +70,7 @@ impl Checked {
     ) -> Result<Vec<(String, Interface)>, Diagnostics> {
         let describe = |part: Part| {
             let (mut unused, term) = (Builder::default(), self.part(part.place)?);
-            let (_, interface) = lower::program(&mut unused, &term, sources, IntWidth::FULL)?;
+            let (_, interface) = lower::program(&mut unused, &term, sources)?;
             Ok((part.name.to_owned(), interface))
         };
         self.chosen(names)?.into_iter().map(describe).collect()

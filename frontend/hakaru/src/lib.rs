@@ -2,15 +2,15 @@
 
 mod check;
 mod definitions;
+mod imports;
 mod lexer;
 mod lower;
 mod number;
+mod offers;
 mod parser;
 mod syntax;
 mod typed;
 mod types;
-
-use std::rc::Rc;
 
 use braidc_ir::interface::Entry;
 use braidc_ir::{Builder, IntWidth};
@@ -19,7 +19,7 @@ use rustc_hash::FxHashSet;
 
 use definitions::Definition;
 
-use syntax::{Binding, Expr, Form, Name};
+use syntax::{Binding, Expr, Form};
 
 /// A well-typed program, or a file of definitions for others to import.
 pub struct Checked {
@@ -32,6 +32,8 @@ pub struct Checked {
     latent: Vec<(Span, Diagnostic)>,
     /// What to say if a file of definitions is built.
     without_result: Option<Diagnostic>,
+    /// Whether it imports a language whose integers have them on every target.
+    pub needs_64_bits: bool,
 }
 
 pub fn check(
@@ -41,18 +43,12 @@ pub fn check(
 ) -> Result<Checked, Diagnostics> {
     let mut errors = Vec::new();
     let Some(module) = parser::parse(file, &mut errors) else { return Err(errors) };
-    let mut imports = Imports {
-        sources,
-        loader,
-        errors: &mut errors,
-        seen: FxHashSet::default(),
-        bindings: Vec::new(),
-    };
-    let complete = imports.add(&module.imports);
-    let mut bindings = imports.bindings;
-    if !complete {
+    let Some(mut bindings) = imports::bindings(&module.imports, sources, loader, &mut errors)
+    else {
         return Err(errors);
-    }
+    };
+    let is_wide = |it: &Binding| matches!(&*it.value.form, Form::Offered(it) if it.needs_64_bits);
+    let needs_64_bits = bindings.iter().any(is_wide);
     let start = file.span(0..0);
     let without_result = match (&module.result, module.bindings.is_empty()) {
         (Some(_), _) => None,
@@ -78,7 +74,8 @@ pub fn check(
         is_def,
         is_imported: at < imported,
     });
-    let checked = Checked { term, definitions: definitions.collect(), latent, without_result };
+    let checked =
+        Checked { term, definitions: definitions.collect(), latent, without_result, needs_64_bits };
     if !checked.latent.is_empty() {
         errors.extend(checked.part(checked.result_place()).err().unwrap_or_default());
     }
@@ -91,7 +88,8 @@ impl Checked {
             return Err(vec![diagnostic.clone()]);
         }
         let (mut builder, term) = (Builder::default(), self.part(self.result_place())?);
-        let (body, interface) = lower::program(&mut builder, &term, sources, int_width)?;
+        builder.int_width = int_width;
+        let (body, interface) = lower::program(&mut builder, &term, sources)?;
         Ok(Entry { builder, body, interface })
     }
 
@@ -106,34 +104,5 @@ impl Checked {
         let errors = self.latent.iter().filter(|(extent, _)| is_needed(*extent));
         let errors: Diagnostics = errors.map(|(_, error)| error.clone()).collect();
         if errors.is_empty() { Ok(term) } else { Err(errors) }
-    }
-}
-
-/// Gathers the leading definitions of imported files, each file once.
-struct Imports<'a> {
-    sources: &'a mut Sources,
-    loader: &'a mut dyn Loader,
-    errors: &'a mut Diagnostics,
-    seen: FxHashSet<Rc<str>>,
-    bindings: Vec<Binding>,
-}
-
-impl Imports<'_> {
-    /// Says whether every file could be read and parsed.
-    fn add(&mut self, names: &[Name]) -> bool {
-        let failures = names
-            .iter()
-            .filter(|name| self.seen.insert(name.text.clone()) && self.add_file(name).is_none());
-        failures.count() == 0
-    }
-
-    fn add_file(&mut self, name: &Name) -> Option<()> {
-        let loaded = self.loader.load(&format!("{}.hk", name.text), self.sources);
-        let file =
-            loaded.map_err(|problem| self.errors.push(Diagnostic::new(name.span, problem))).ok()?;
-        let module = parser::parse(&file, self.errors)?;
-        let complete = self.add(&module.imports);
-        self.bindings.extend(module.bindings.into_iter().take_while(|binding| !binding.draws));
-        complete.then_some(())
     }
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use braidc_source::Span;
+use braidc_source::guests::Offer;
 
 use crate::lexer::Kind;
 use crate::number::Number;
@@ -70,6 +71,10 @@ pub enum Form {
         reducer: Reducer,
     },
     Transform(Kind, Vec<Expr>),
+    /// The value of a definition that is imported from another language.
+    Offered(Offer),
+    /// The value of a name that two imports define, at these places.
+    Clash(Rc<str>, [Span; 2]),
     /// What the parser skipped after an error.
     Missing,
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use braidc_ir::matching::Pattern;
 use braidc_source::Span;
+use braidc_source::guests::Offer;
 use rustc_hash::FxHashSet;
 
 use crate::number::Number;
@@ -82,6 +83,8 @@ pub enum Node {
     Prim(braidc_ir::Prim),
     /// A function of the core library.
     Library(&'static str),
+    /// A definition in another language, on all its arguments.
+    Offered(Rc<Offer>),
 
     /// Low, high, body.
     Summate(Local),

@@ -3,6 +3,7 @@
 //! `elaborate` takes the type that is wanted, if one is. The forms that Hakaru pushes a type into
 //! use it, and the others ignore it; `check` then coerces whatever comes back.
 
+mod guests;
 mod loops;
 mod measures;
 mod mismatch;
@@ -12,6 +13,7 @@ mod primitives;
 
 use std::rc::Rc;
 
+use braidc_source::guests::{Offer, name_clash};
 use braidc_source::{DEEPEST_NESTING, Diagnostic, Diagnostics, Span, nearest_name};
 use rustc_hash::FxHashMap;
 
@@ -30,6 +32,7 @@ pub fn program(bindings: &[syntax::Binding], result: &Expr, errors: &mut Diagnos
         bound: Vec::new(),
         defining: Vec::new(),
         locals: 0,
+        offers: FxHashMap::default(),
     };
     checker.block(bindings, result, None, result.span)
 }
@@ -43,6 +46,8 @@ struct Checker<'a> {
     /// The names whose right sides are being checked.
     defining: Vec<Rc<str>>,
     locals: usize,
+    /// By the variables that they are bound to.
+    offers: FxHashMap<usize, Offer>,
 }
 
 /// The part of the wanted type that goes to a part of the term.
@@ -158,6 +163,8 @@ impl Checker<'_> {
                 self.bucket(index, [low, high], reducer, span)
             }
             Form::Transform(name, args) => self.transform(*name, args, wanted, span),
+            Form::Offered(offer) => self.offered(offer),
+            Form::Clash(name, places) => self.fail(name_clash(name, span, *places)),
             Form::Missing => Term::error(span),
         }
     }
@@ -180,10 +187,11 @@ impl Checker<'_> {
                 } else {
                     value.ty.clone()
                 };
-                typed.push(Binding {
-                    local: this.bind(&binding.name.text, ty),
-                    draws: binding.draws,
-                });
+                let local = this.bind(&binding.name.text, ty);
+                if let Form::Offered(offer) = &*binding.value.form {
+                    this.offers.insert(local.id, offer.clone());
+                }
+                typed.push(Binding { local, draws: binding.draws });
                 args.push(value);
             }
             let draw = bindings.iter().rfind(|binding| binding.draws);
@@ -314,7 +322,9 @@ impl Checker<'_> {
                 }
             };
         };
+        let known_errors = self.errors.len();
         let arg = self.check(arg, &parameter);
+        self.explain_argument(&function, &arg, known_errors);
         let mut args = if let Node::Apply = function.node {
             std::mem::take(&mut function.args)
         } else {

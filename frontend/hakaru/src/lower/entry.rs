@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use braidc_ir::interface::{Case, Interface, Kind, Parameter, Shape};
-use braidc_ir::{Atom, Block, Build, Builder, IntWidth, Type};
+use braidc_ir::{Atom, Block, Build, Builder, Type};
 use braidc_source::{Diagnostic, Diagnostics, Sources};
 use rustc_hash::FxHashMap;
 
@@ -17,7 +17,6 @@ pub fn program(
     builder: &mut Builder,
     term: &Term,
     sources: &Sources,
-    int_width: IntWidth,
 ) -> Result<(Block, Interface), Diagnostics> {
     // Which facets measure values need is known only once the program has been lowered.
     let mut facets = Facets::default();
@@ -25,7 +24,6 @@ pub fn program(
         let mut lowering = Lowering {
             builder,
             sources,
-            int_width,
             errors: Vec::new(),
             values: FxHashMap::default(),
             uncurried: FxHashMap::default(),
@@ -58,6 +56,25 @@ fn parameter_names(term: &Term) -> Vec<Rc<str>> {
         _ => return vec![],
     };
     [names, parameter_names(inner)].concat()
+}
+
+pub fn shape(ty: &Ty, ir_type: &impl Fn(&Ty) -> Type) -> Shape {
+    let part = |ty: &Ty| shape(ty, ir_type);
+    let case = |name, payload: &Ty| Case { name, payload: Some(part(payload)) };
+    match ty {
+        Ty::Nat => Shape::Nat,
+        Ty::Int => Shape::Int,
+        Ty::Prob => Shape::Prob,
+        Ty::Real => Shape::Real,
+        Ty::Bool => Shape::Bool,
+        Ty::Unit => Shape::Tuple(vec![]),
+        Ty::Array(element) => Shape::Array(Rc::new(part(element))),
+        Ty::Pair(a, b) => Shape::Tuple(vec![part(a), part(b)]),
+        Ty::Either(a, b) => Shape::Sum(vec![case("left", a), case("right", b)]),
+        Ty::Maybe(a) => Shape::Sum(vec![Case { name: "nothing", payload: None }, case("just", a)]),
+        Ty::Measure(_) => Shape::Opaque("<measure>", ir_type(ty)),
+        Ty::Function(..) | Ty::Unknown => Shape::Opaque("<function>", ir_type(ty)),
+    }
 }
 
 fn has_weight(node: &Node) -> bool {
@@ -101,23 +118,7 @@ impl Lowering<'_> {
     }
 
     fn shape(&self, ty: &Ty) -> Shape {
-        let case = |name, payload: &Ty| Case { name, payload: Some(self.shape(payload)) };
-        match ty {
-            Ty::Nat => Shape::Nat,
-            Ty::Int => Shape::Int,
-            Ty::Prob => Shape::Prob,
-            Ty::Real => Shape::Real,
-            Ty::Bool => Shape::Bool,
-            Ty::Unit => Shape::Tuple(vec![]),
-            Ty::Array(element) => Shape::Array(Rc::new(self.shape(element))),
-            Ty::Pair(a, b) => Shape::Tuple(vec![self.shape(a), self.shape(b)]),
-            Ty::Either(a, b) => Shape::Sum(vec![case("left", a), case("right", b)]),
-            Ty::Maybe(a) => {
-                Shape::Sum(vec![Case { name: "nothing", payload: None }, case("just", a)])
-            }
-            Ty::Measure(_) => Shape::Opaque("<measure>", self.ir_type(ty)),
-            Ty::Function(..) | Ty::Unknown => Shape::Opaque("<function>", self.ir_type(ty)),
-        }
+        shape(ty, &|opaque| self.ir_type(opaque))
     }
 
     /// The term applied to the program's arguments: a value, or a measure's sampler.

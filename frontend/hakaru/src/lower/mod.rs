@@ -3,24 +3,25 @@
 mod entry;
 mod expect;
 mod labels;
+mod guests;
 mod loops;
 mod measures;
 mod numbers;
 
 use braidc_ir::matching::{self, Arm, Pattern};
-use braidc_ir::{Atom, Build, Builder, IntWidth, Position, Prim, Type};
+use braidc_ir::{Atom, Build, Builder, Position, Prim, Type};
 use braidc_source::{Diagnostic, Diagnostics, Sources};
 use rustc_hash::FxHashMap;
 
 use crate::typed::{Binding, Local, Node, Term};
 use crate::types::Ty;
-pub use entry::program;
+pub use entry::{program, shape};
 use measures::Facets;
 
 struct Lowering<'a> {
     builder: &'a mut Builder,
     sources: &'a Sources,
-    int_width: IntWidth,
+
     errors: Diagnostics,
     values: FxHashMap<usize, Atom>,
     /// For a function bound to a name, a closure that takes all its arguments at once.
@@ -157,6 +158,7 @@ impl Lowering<'_> {
                     self.closure(std::slice::from_ref(local), |this| vec![this.value(&args[1])]);
                 self.integral(&args[0], integrand, None)
             }
+            Node::Offered(offer) => self.offered(offer, term),
             Node::Unsupported(what) => {
                 self.unsupported(term, what);
                 self.placeholder(self.ir_type(&term.ty))

@@ -93,14 +93,19 @@ impl Lowering<'_> {
             Ty::Prob if number.value.is_normal() || number.is_zero() => Atom::prob(number.value),
             Ty::Prob => self.prim(Prim::Prob(ProbOp::Exp), &[Atom::f64(number.log)]),
             _ => Atom::Int(
-                number.whole.filter(|&whole| self.int_width.holds(whole)).unwrap_or_else(|| {
-                    let diagnostic = Diagnostic::new(
-                        term.span,
-                        format!("this `{ty}` does not fit in {} bits", self.int_width.0),
-                    );
-                    self.errors.push(diagnostic.help(["add `.0` to make it a prob or a real"]));
-                    0
-                }) as i64,
+                number.whole.filter(|&whole| self.builder.int_width.holds(whole)).unwrap_or_else(
+                    || {
+                        let diagnostic = Diagnostic::new(
+                            term.span,
+                            format!(
+                                "this `{ty}` does not fit in {} bits",
+                                self.builder.int_width.0
+                            ),
+                        );
+                        self.errors.push(diagnostic.help(["add `.0` to make it a prob or a real"]));
+                        0
+                    },
+                ) as i64,
             ),
         }
     }
@@ -153,7 +158,7 @@ impl Lowering<'_> {
     fn floor(&mut self, term: &Term, operand: &Term) -> Atom {
         let is_nat = |term: &Term| match term.uncoerced() {
             Term { node: Node::Number(number), ty: Ty::Nat, .. } => {
-                number.whole.is_some_and(|whole| self.int_width.holds(whole))
+                number.whole.is_some_and(|whole| self.builder.int_width.holds(whole))
             }
             inner => inner.ty == Ty::Nat,
         };
@@ -166,7 +171,7 @@ impl Lowering<'_> {
                 self.library_at(&self.position(term), "nat_quotient", &nats)[0]
             }
             _ => {
-                let args = [self.value(operand), Atom::f64(self.int_width.max() as f64)];
+                let args = [self.value(operand), Atom::f64(self.builder.int_width.max() as f64)];
                 self.library_at(&self.position(term), "floor_to_nat", &args)[0]
             }
         }
