@@ -3,15 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use braidc_externals::Target;
-use braidc_source::{Diagnostic, SourceFile, Sources, Span};
+use braidc_ir::interface::ValueType;
+use braidc_source::guests::Signature;
+use braidc_source::{Diagnostic, Diagnostics, SourceFile, Sources, Span};
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
-use crate::syntax::{Module, Name};
+use crate::syntax::{Decl, Module, Name};
 use crate::{Host, Settings, parser};
 
 pub static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../stdlib/mcore");
 pub const PRELUDE: &str = "intrinsics/all.mc";
+
+/// These declare the types that values from other languages may have.
+pub const BASIC_TYPES: &str = "basic-types.mc";
+pub const MEASURE: &str = "measure.mc";
+const GUEST_EXTENSIONS: [&str; 2] = ["fut", "hk"];
 
 /// The folder that embedded files are said to be in.
 pub const LIBRARY_NAME: &str = "<stdlib>";
@@ -91,6 +98,29 @@ pub struct File {
     pub location: Location,
     pub span: Span,
     pub is_prelude: bool,
+    /// The files in other languages that it is or includes, directly or not.
+    pub guests: Vec<Span>,
+}
+
+impl File {
+    pub fn is_guest(&self) -> bool {
+        self.guests.contains(&self.span)
+    }
+}
+
+fn has_sum(ty: &ValueType) -> bool {
+    match ty {
+        ValueType::Scalar(_) => false,
+        ValueType::Array(inside) | ValueType::Abstract(inside) => has_sum(inside),
+        ValueType::Record { fields, .. } => fields.iter().any(|(_, field)| has_sum(field)),
+        ValueType::Sum { .. } => true,
+    }
+}
+
+/// The files of the library that declare its types.
+fn needed_by(signature: &Signature) -> impl Iterator<Item = &'static str> {
+    let has_sums = signature.params.iter().chain([&signature.result]).any(has_sum);
+    has_sums.then_some(BASIC_TYPES).into_iter().chain(signature.is_measure.then_some(MEASURE))
 }
 
 pub struct Loader<'a> {
@@ -113,7 +143,7 @@ impl Loader<'_> {
         &mut self,
         location: Location,
         root: &SourceFile,
-    ) -> Result<Vec<(File, Module)>, Diagnostic> {
+    ) -> Result<Vec<(File, Module)>, Diagnostics> {
         let (mut progress, prelude) =
             (Progress::default(), Location::embedded(Path::new(PRELUDE)).expect("it is embedded"));
         let text = prelude.read(self.host, self.sources).expect("it is embedded");
@@ -128,40 +158,55 @@ impl Loader<'_> {
         location: Location,
         text: &SourceFile,
         progress: &mut Progress,
-    ) -> Result<(), Diagnostic> {
-        let module = parser::parse(text)?;
+    ) -> Result<(), Diagnostics> {
+        let (span, extension) = (text.span(0..text.text.len()), location.path().extension());
+        let is_guest = !progress.open.is_empty()
+            && extension.is_some_and(|it| GUEST_EXTENSIONS.iter().any(|known| it == *known));
+        let (module, mut guests) = match is_guest {
+            true => (self.guest(location.path(), text)?, vec![span]),
+            false => (parser::parse(text).map_err(|error| vec![error])?, vec![]),
+        };
         progress.open.push(location.clone());
         for name in &module.includes {
-            let found = self.find(&location, name)?;
+            let found = self.find(&location, name).map_err(|error| vec![error])?;
             if let Some(first) = progress.open.iter().position(|open| open.is_same_file(&found)) {
                 let cycle = progress.open[first..]
                     .iter()
                     .chain([&found])
                     .map(|file| file.path().display())
                     .join(" includes ");
-                return Err(Diagnostic::new(
-                    name.span,
-                    format!("the includes form a cycle: {cycle}"),
-                ));
+                let message = format!("the includes form a cycle: {cycle}");
+                return Err(vec![Diagnostic::new(name.span, message)]);
             } else if !progress.done.iter().any(|(file, _)| file.location.is_same_file(&found)) {
                 let text = found
                     .read(self.host, self.sources)
-                    .map_err(|problem| Diagnostic::new(name.span, problem))?;
-                self.add(found, &text, progress)?;
+                    .map_err(|problem| vec![Diagnostic::new(name.span, problem)])?;
+                self.add(found.clone(), &text, progress)?;
             }
+            let included = progress.done.iter().rfind(|(it, _)| it.location.is_same_file(&found));
+            guests.extend(included.iter().flat_map(|(file, _)| &file.guests));
         }
         progress.open.pop();
-        progress.done.push((
-            File { location, span: text.span(0..text.text.len()), is_prelude: false },
-            module,
-        ));
+        let guests = guests.into_iter().unique().collect();
+        progress.done.push((File { location, span, is_prelude: false, guests }, module));
         Ok(())
+    }
+
+    fn guest(&mut self, path: &Path, text: &SourceFile) -> Result<Module, Diagnostics> {
+        let offers = self.host.offers(path, text, self.sources)?;
+        let needed = offers.iter().flat_map(|offer| &offer.signature).flat_map(needed_by).unique();
+        let name = |file| Name { text: format!("stdlib::{file}").into(), span: text.span(0..0) };
+        let includes = needed.map(name).collect();
+        let decls = offers.into_iter().map(|offer| Decl::Offered(offer.into())).collect();
+        Ok(Module { includes, decls, result: None })
     }
 
     fn in_namespace(&self, namespace: &str, path: &Path) -> Option<Location> {
         let embedded = Location::embedded(path).filter(|_| namespace == "stdlib");
+        // No other library can have the file that knows how the compiler makes a measure.
+        let prefers_embedded = self.prefers_embedded || path == Path::new(MEASURE);
         match self.settings.namespaces.iter().find(|(name, _)| name == namespace) {
-            Some((_, folder)) if !(self.prefers_embedded && embedded.is_some()) => {
+            Some((_, folder)) if !(prefers_embedded && embedded.is_some()) => {
                 Location::on_disk(self.host, folder.join(path))
             }
             _ => embedded,

@@ -32,7 +32,7 @@ use program::Program;
 use syntax::VarId;
 
 /// What the front end asks of the machine.
-pub trait Host: braidc_source::Disk {
+pub trait Host: braidc_source::Disk + braidc_source::guests::Guests {
     fn is_installed(&mut self, package: &Package) -> bool;
 }
 
@@ -94,7 +94,7 @@ pub fn check(
 ) -> Result<Checked, Diagnostics> {
     let location = Location::of_root(host, path);
     let mut loader = Loader { host, sources, settings, prefers_embedded: false };
-    let files = loader.load(location, root).map_err(|error| vec![error])?;
+    let files = loader.load(location, root)?;
     let mut program = resolve::program(files, settings)?;
     let mut externals = dead_code::remove(&mut program, settings.only_checks);
 
@@ -203,12 +203,19 @@ impl Checked {
         self.bindings.chosen.values()
     }
 
+    /// Whether it calls a language whose integers have them on every target.
+    pub fn needs_64_bits(&self) -> bool {
+        let mut live = self.typing.vars.iter().filter(|(_, ty)| ty.is_some());
+        live.any(|(var, _)| self.program.names.guest(var).is_some_and(|it| it.offer.needs_64_bits))
+    }
+
     /// `linked` are OCaml files that any binding may use.
     pub fn lower(
         &self,
         sources: &mut Sources,
         host: &mut dyn Host,
         linked: &[Source],
+        int_width: braidc_ir::IntWidth,
     ) -> Result<Entry, Diagnostics> {
         let (names, mut bindings) = (&self.program.names, self.bindings.clone());
         let mut loader =
@@ -231,6 +238,7 @@ impl Checked {
         }
         let mut lowering =
             lower::Lowering::new(&self.program, &self.typing, sources, Some(&bindings));
+        lowering.builder.int_width = int_width;
         let finish = |lowering: &mut lower::Lowering, _| {
             if self.has_utests {
                 let unit = braidc_ir::Atom::Int(0);

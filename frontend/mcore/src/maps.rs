@@ -48,7 +48,7 @@ pub fn read(
     let text = location
         .read(loader.host, loader.sources)
         .map_err(|problem| vec![Diagnostic::new(needed_by, problem)])?;
-    let mut files = loader.load(location.clone(), &text).map_err(|error| vec![error])?;
+    let mut files = loader.load(location.clone(), &text)?;
     let has_maps = files
         .iter()
         .flat_map(|(_, module)| &module.decls)

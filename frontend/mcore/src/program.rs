@@ -3,11 +3,13 @@
 use std::rc::Rc;
 
 use braidc_source::Span;
+use braidc_source::guests::Offer;
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 use ustr::Ustr;
 
 use crate::includes::File;
+use crate::outside::Outside;
 use crate::syntax::{ConId, Decl, Expr, Name, TypeDecl, TypeExpr, TypeId, VarId};
 
 pub struct Program {
@@ -45,6 +47,8 @@ pub enum Role {
     /// Bound by only some of the ways in which its pattern can match.
     SometimesBound,
     External(Rc<External>),
+    /// A definition in another language, and why it cannot be used.
+    Refused(Rc<Offer>, String),
 }
 
 pub struct External {
@@ -53,6 +57,16 @@ pub struct External {
     /// It has no effect, and takes no function that could have one.
     pub is_pure: bool,
     pub arity: usize,
+    pub guest: Option<Guest>,
+}
+
+/// What stands in for a binding, where the definition is in another language.
+pub struct Guest {
+    pub offer: Rc<Offer>,
+    pub params: Vec<Outside>,
+    /// Of a measure, the outcome.
+    pub result: Outside,
+    pub is_measure: bool,
 }
 
 pub struct Constructor {
@@ -77,9 +91,14 @@ impl Declarations {
         if let Role::External(external) = &self.vars[var].role { Some(external) } else { None }
     }
 
-    /// The externals that the prelude declares are intrinsics.
+    pub fn guest(&self, var: VarId) -> Option<&Guest> {
+        self.external(var)?.guest.as_ref()
+    }
+
+    /// Whether a map must bind it. The externals that the prelude declares are intrinsics.
     pub fn is_users_external(&self, var: VarId) -> bool {
-        self.external(var).is_some() && !self.is_in_prelude(self.vars[var].name.span)
+        self.external(var).is_some_and(|it| it.guest.is_none())
+            && !self.is_in_prelude(self.vars[var].name.span)
     }
 
     pub fn canonical(&self, id: TypeId) -> TypeId {

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use braidc_source::Span;
+use braidc_source::guests::Offer;
 use cranelift_entity::entity_impl;
 use ustr::Ustr;
 
@@ -95,6 +96,8 @@ pub enum Decl {
         has_effect: bool,
         ty: TypeExpr,
     },
+    /// A definition in another language.
+    Offered(Rc<Offer>),
     Use(Name),
     Lang(Box<LangDecl>),
 }

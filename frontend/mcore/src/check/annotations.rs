@@ -28,6 +28,9 @@ impl Checker<'_> {
         let level = std::mem::take(&mut self.level);
         let ty = self.annotation(&external.ty)?;
         (self.level, self.typing.vars[var]) = (level, Some(ty));
+        for part in external.guest.iter().flat_map(|it| it.params.iter().chain([&it.result])) {
+            self.mention(part)?;
+        }
         Ok(ty)
     }
 

@@ -3,6 +3,7 @@
 
 mod annotations;
 mod entry_points;
+mod guests;
 mod patterns;
 
 use std::collections::BTreeMap;
@@ -257,7 +258,7 @@ impl Checker<'_> {
                 return self.check(result, wanted);
             }
         };
-        self.expect(found, wanted, span)
+        self.expect(found, wanted, span).map_err(|error| self.explain(error, expr, None))
     }
 
     fn record(&mut self, fields: &mut [(Label, Expr)], wanted: Ty) -> Checked<Ty> {
@@ -283,9 +284,14 @@ impl Checker<'_> {
                     "this is an argument to something that is not a function",
                 );
                 let diagnostic = diagnostic.cause(so_far, format!("this is `{}`", self.show(ty)));
+                let diagnostic = self.explain(diagnostic, function, None);
                 return Err(diagnostic.help(["parentheses or a `;` may be missing"]));
             };
-            self.check(arg, param)?;
+            self.check(arg, param).map_err(|error| {
+                let is_literal = matches!(arg.form, Form::Seq(_) | Form::Record(_));
+                let is_mismatch = is_literal || error.span() == arg.span;
+                if is_mismatch { self.explain(error, function, Some(arg)) } else { error }
+            })?;
             (ty, so_far) = (result, so_far.to(arg.span));
         }
         Ok(ty)

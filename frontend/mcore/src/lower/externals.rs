@@ -33,6 +33,9 @@ impl Lowering<'_> {
 
     /// Takes exactly the external's arguments.
     pub(super) fn external(&mut self, var: VarId, args: &[Atom], span: Span) -> Atom {
+        if let Some(guest) = self.names.guest(var) {
+            return self.guest(guest, args, span);
+        }
         let (name, is_intrinsic) =
             (self.names.vars[var].name.text, !self.names.is_users_external(var));
         if is_intrinsic && let Some(result) = self.intrinsic(&name, args) {

@@ -7,6 +7,7 @@ mod data;
 mod entry_points;
 mod externals;
 mod functions;
+mod guests;
 mod intrinsics;
 mod patterns;
 mod plain;
@@ -15,6 +16,7 @@ mod table;
 use braidc_ir::{
     Atom, Block, Build, Builder, Effect, FunctionId, GlobalId, Object, Prim, TextId, Type, VarInfo,
 };
+use braidc_source::guests::Usage;
 use braidc_source::{Diagnostics, Sources, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -55,6 +57,8 @@ pub struct Lowering<'a> {
     texts: FxHashMap<String, TextId>,
     table: Table,
     foreigns: braidc_externals::Foreigns,
+    /// The functions of other languages, by their declarations. A faulty one has none.
+    guests: FxHashMap<(Span, Usage), Option<FunctionId>>,
 }
 
 impl Build for Lowering<'_> {
@@ -75,7 +79,7 @@ impl<'a> Lowering<'a> {
             (Table::new(&mut builder), data::layouts(&mut builder, &program.names, typing));
         let definitions =
             program.decls.iter().flat_map(Decl::bindings).map(|it| (it.binder.var, it)).collect();
-        let (errors, globals, locals, pending, texts, foreigns) = Default::default();
+        let (errors, globals, locals, pending, texts, foreigns, guests) = Default::default();
         let names = &program.names;
         Lowering {
             builder,
@@ -92,6 +96,7 @@ impl<'a> Lowering<'a> {
             texts,
             table,
             foreigns,
+            guests,
         }
     }
 

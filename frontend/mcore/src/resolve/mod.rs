@@ -1,5 +1,6 @@
 //! Resolves names, and turns language fragments into plain functions.
 
+mod guests;
 mod instances;
 mod langs;
 mod scope;
@@ -9,7 +10,7 @@ use std::rc::Rc;
 
 use braidc_source::{Diagnostic, Diagnostics, Span, nearest_name};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use ustr::Ustr;
 
 use crate::Settings;
@@ -74,6 +75,7 @@ struct Resolver {
     langs: Languages,
     scope: Scope,
     externals: FxHashMap<Ustr, Span>,
+    offered_names: FxHashSet<Ustr>,
     stray_types: Vec<Name>,
     errors: Diagnostics,
     keeps_utests: bool,
@@ -112,6 +114,11 @@ impl Resolver {
         let known = if self.errors.len() < MOST_SUGGESTIONS { known(self) } else { vec![] };
         let help = nearest_name(&name.text, known.iter().map(Ustr::as_str))
             .map(|near| format!("did you mean `{near}`?"));
+        let is_futhark = |file: &File| file.location.path().extension() == Some("fut".as_ref());
+        let has_futhark = what.is_empty() && self.names.files.iter().any(is_futhark);
+        let help = help.or_else(|| {
+            has_futhark.then(|| "of a Futhark file, only the entry points are included".to_owned())
+        });
         self.errors.push(
             Diagnostic::new(name.span, format!("{what}`{}` is not defined", name.text)).help(help),
         );
@@ -180,6 +187,7 @@ impl Resolver {
                 );
             }
             Decl::External { name, has_effect, ty } => self.external(name, has_effect, ty),
+            Decl::Offered(offer) => self.offered(offer),
             Decl::Use(name) => self.use_lang(name),
             Decl::Sems(_) => unreachable!("the parser makes none"),
         }
@@ -209,6 +217,7 @@ impl Resolver {
                 ty,
                 has_effect,
                 is_pure: !has_effect && !takes_function,
+                guest: None,
             })),
         );
     }
@@ -250,8 +259,11 @@ impl Resolver {
     fn variable(&mut self, expr: &mut Expr, arg_count: usize) {
         let Form::Var { name: text, target, .. } = &mut expr.form else { return };
         let name = Name { text: *text, span: expr.span };
-        let plain =
-            self.scope.values.get(name.text).map(|(moment, var)| (moment, Target::Var(var)));
+        let plain = match self.offered_names.contains(&name.text) {
+            true => self.among_guests(name),
+            false => self.scope.values.get(name.text),
+        };
+        let plain = plain.map(|(moment, var)| (moment, Target::Var(var)));
         let Some(found) =
             self.scope.latest(plain, |lang, is_own| self.langs.sem_named(lang, name.text, is_own))
         else {
@@ -269,6 +281,7 @@ impl Resolver {
                 let here = Expr { form: Form::Here, span: expr.span };
                 expr.form = Form::Apply(Box::new(expr.clone()), vec![here]);
             }
+            Role::Refused(offer, obstacle) => self.errors.push(offer.refusal(name.span, obstacle)),
             Role::SometimesBound => {
                 let diagnostic = Diagnostic::new(
                     name.span,

@@ -29,6 +29,11 @@ impl<T: Copy> Namespace<T> {
         self.entries.get(&name)?.last().copied()
     }
 
+    /// With those that are hidden, from the first.
+    pub fn all(&self, name: Ustr) -> impl Iterator<Item = (Moment, T)> {
+        self.entries.get(&name).into_iter().flatten().copied()
+    }
+
     pub fn names(&self) -> impl Iterator<Item = Ustr> {
         self.order.iter().map(|(_, name)| *name)
     }
