@@ -185,7 +185,8 @@ impl<'a> Source<'a> {
             Checked::Hakaru(checked) => checked.lower(sources, int_width),
             Checked::Futhark(program) => braidc_futhark::lower(program, sources),
             Checked::Mcore(checked, linked) => {
-                checked.lower(sources, &mut Host::new(Path::new(""), self.options), linked)
+                let host = &mut Host::new(Path::new(""), self.options);
+                checked.lower(sources, host, linked, int_width)
             }
         };
         entry.map_err(|errors| faulty(sources, errors))
@@ -206,7 +207,12 @@ impl<'a> Source<'a> {
 
     /// OCaml's own integers serve, unless the program takes or computes with 64 bits.
     fn int_width(&self) -> IntWidth {
-        let is_wide = self.options.wants_entries() || matches!(self.checked, Checked::Futhark(_));
+        let is_wide = match &self.checked {
+            _ if self.options.wants_entries() => true,
+            Checked::Hakaru(checked) => checked.needs_64_bits,
+            Checked::Mcore(checked, _) => checked.needs_64_bits(),
+            Checked::Futhark(_) => true,
+        };
         if self.target == Target::C || is_wide { IntWidth::FULL } else { IntWidth(63) }
     }
 

@@ -11,8 +11,8 @@ use crate::{files, toolchain};
 
 pub struct Host<'a> {
     options: &'a Options,
-    /// The folder of the program's own file.
-    home: PathBuf,
+    /// The folder where imports are looked for first.
+    pub home: PathBuf,
     /// The files that were read.
     pub inputs: Vec<PathBuf>,
     pub digest: blake3::Hasher,
@@ -59,14 +59,8 @@ impl braidc_mcore::Host for Host<'_> {
 }
 
 impl Loader for Host<'_> {
-    fn load(&mut self, file_name: &str, sources: &mut Sources) -> Result<SourceFile, String> {
+    fn find(&self, file_name: &str) -> Option<PathBuf> {
         let dirs = [&self.home].into_iter().chain(&self.options.import_dirs);
-        let found = dirs.map(|dir| dir.join(file_name)).find(|path| path.exists());
-        match found {
-            Some(path) => self.read(&path, sources),
-            None => Err(format!(
-                "there is no `{file_name}` beside the program, or in a folder given with -I"
-            )),
-        }
+        dirs.map(|dir| dir.join(file_name)).find(|path| path.exists())
     }
 }

@@ -10,6 +10,7 @@ mod externals;
 mod files;
 mod futhark;
 mod futhark_tests;
+mod guests;
 mod hkc;
 mod host;
 mod library;
