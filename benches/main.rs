@@ -1,4 +1,4 @@
-//! Times each program beside its baseline in the target language, and checks that they agree.
+//! Times each program beside its baseline, in the target language or in one source language, and checks that they agree.
 //!
 //! `cargo bench -- NAME...` times only the programs whose paths contain one of those.
 
@@ -52,15 +52,17 @@ impl Bench {
     fn run(&self, home: &Path, variants: &[Flags]) -> Vec<f64> {
         let folder = Folder::new();
         fs::copy(home.join(&self.baseline), folder.path(&self.baseline)).unwrap();
-        let mut compiler = match self.baseline.ends_with(".c") {
-            true => folder.command(
+        let mut compiler = match self.baseline.rsplit('.').next() {
+            Some("c") => folder.command(
                 "gcc",
                 &["-O3", "-march=native", "-I", home.to_str().unwrap(), &self.baseline, "-lm"],
             ),
-            false => {
+            Some("ml") => {
                 folder.command("ocamlfind", &["ocamlopt", "-O3", "-inline", "100", &self.baseline])
             }
+            _ => folder.braidc(&["build", &self.baseline]),
         };
+        compiler.env_remove("BRAIDC_VERIFY");
         let mut build_times = vec![seconds(compiler.args(["-o", "0"]))];
         for flags in variants {
             let mut build = folder.braidc(&["build", "-o", &build_times.len().to_string()]);
@@ -131,4 +133,5 @@ fn main() {
     table("hakaru", &[C, THREADS], &names);
     table("mcore", &[C, OCAML], &names);
     table("futhark", &[C, THREADS], &names);
+    table("across", &[C], &names);
 }
