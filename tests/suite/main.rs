@@ -1,10 +1,12 @@
 //! Tests of the `braidc` command and of what it builds.
 
+mod across;
 mod c_bindings;
 mod cases;
 mod diagnostics;
 mod distributions;
 mod driver;
+mod entry_points;
 mod examples;
 mod executables;
 mod externals;
