@@ -319,7 +319,8 @@ impl<'a> Source<'a> {
         Code {
             stubs: match &interface.kind {
                 Kind::Entries(entries) if self.options.server => {
-                    Some(braidc_emit_c::ocaml_server(entries))
+                    let stubs = braidc_emit_c::ocaml_stubs(program).unwrap_or_default();
+                    Some(braidc_emit_c::ocaml_server(entries) + &stubs)
                 }
                 _ if needs_runtime => {
                     Some(braidc_emit_c::ocaml_sampler(interface, &text, self.options.mpi))
