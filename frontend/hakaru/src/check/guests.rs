@@ -1,11 +1,12 @@
 //! The definitions that are imported from another language.
 
 use braidc_ir::interface::{Primitive, ValueType};
-use braidc_source::Diagnostic;
-use braidc_source::guests::Offer;
+use braidc_source::guests::{Offer, name_clash};
+use braidc_source::{Diagnostic, Span};
 
 use super::Checker;
-use crate::typed::{Node, Term};
+use crate::syntax::Form;
+use crate::typed::{Local, Node, Term};
 use crate::types::Ty;
 
 /// The fields of a record are nested pairs, in their order.
@@ -28,12 +29,32 @@ fn own_type(ty: &ValueType) -> Result<Ty, String> {
     })
 }
 
+/// The parameters' types, and then the result's.
+fn own_types(offer: &Offer) -> Result<Vec<Ty>, String> {
+    let signature = offer.signature.as_ref()?;
+    signature.params.iter().chain([&signature.result]).map(own_type).collect()
+}
+
 impl Checker<'_> {
+    pub(super) fn note_guest(&mut self, local: &Local, value: &Form) {
+        match value {
+            Form::Offered(offer) => _ = self.offers.insert(local.id, offer.clone()),
+            Form::Clash(_, places) => _ = self.clashes.insert(local.id, *places),
+            _ => {}
+        }
+    }
+
+    /// Why the variable cannot be used, if it stands for a guest's definition that cannot.
+    pub(super) fn refusal(&self, local: &Local, used: Span) -> Option<Diagnostic> {
+        if let Some(&places) = self.clashes.get(&local.id) {
+            return Some(name_clash(&local.name, used, places));
+        }
+        let offer = self.offers.get(&local.id)?;
+        Some(offer.refusal(used, &own_types(offer).err()?))
+    }
+
     pub(super) fn offered(&mut self, offer: &Offer) -> Term {
-        let types = offer.signature.clone().and_then(|signature| {
-            signature.params.iter().chain([&signature.result]).map(own_type).collect()
-        });
-        let (mut params, span): (Vec<Ty>, _) = match types {
+        let (mut params, span) = match own_types(offer) {
             Ok(types) => (types, offer.span),
             Err(obstacle) => return self.fail(offer.refusal(offer.span, &obstacle)),
         };

@@ -33,8 +33,24 @@ pub fn program(bindings: &[syntax::Binding], result: &Expr, errors: &mut Diagnos
         defining: Vec::new(),
         locals: 0,
         offers: FxHashMap::default(),
+        clashes: FxHashMap::default(),
+        faulty_uses: Vec::new(),
     };
-    checker.block(bindings, result, None, result.span)
+    let mut term = checker.block(bindings, result, None, result.span);
+    checker.faulty_uses.sort_by_key(|used| used.span.start);
+    keep_causes(&mut term, &checker.faulty_uses);
+    term
+}
+
+/// Lets each wrong term mention the faulty variables that it has replaced, so that their definitions
+/// count as used.
+fn keep_causes(term: &mut Term, uses: &[Term]) {
+    if let Node::Error = term.node {
+        let later = &uses[uses.partition_point(|used| used.span.start < term.span.start)..];
+        term.args.extend(later.iter().take_while(|used| term.span.contains(used.span)).cloned());
+    } else if !uses.is_empty() {
+        term.args.iter_mut().for_each(|arg| keep_causes(arg, uses));
+    }
 }
 
 struct Checker<'a> {
@@ -46,8 +62,11 @@ struct Checker<'a> {
     /// The names whose right sides are being checked.
     defining: Vec<Rc<str>>,
     locals: usize,
-    /// By the variables that they are bound to.
+    /// These two are by the variables that they are bound to.
     offers: FxHashMap<usize, Offer>,
+    clashes: FxHashMap<usize, [Span; 2]>,
+    /// Of the variables whose definitions are wrong.
+    faulty_uses: Vec<Term>,
 }
 
 /// The part of the wanted type that goes to a part of the term.
@@ -188,9 +207,7 @@ impl Checker<'_> {
                     value.ty.clone()
                 };
                 let local = this.bind(&binding.name.text, ty);
-                if let Form::Offered(offer) = &*binding.value.form {
-                    this.offers.insert(local.id, offer.clone());
-                }
+                this.note_guest(&local, &binding.value.form);
                 typed.push(Binding { local, draws: binding.draws });
                 args.push(value);
             }
@@ -275,8 +292,8 @@ impl Checker<'_> {
     /// A name or any other term, and then its calls and indices.
     fn suffixed(&mut self, base: &Expr, mut suffixes: &[Suffix], wanted: Option<&Ty>) -> Term {
         let mut term = match &*base.form {
-            Form::Name(name) => match self.local(name) {
-                Some(local) => Term::new(Node::Var(local.id), vec![], local.ty.clone(), base.span),
+            Form::Name(name) => match self.local(name).cloned() {
+                Some(local) => self.variable(local, base.span),
                 None => self.primitive(name, base.span, &mut suffixes, wanted),
             },
             _ => self.infer(base),
@@ -294,6 +311,17 @@ impl Checker<'_> {
                     }
                 }
             };
+        }
+        term
+    }
+
+    fn variable(&mut self, local: Local, span: Span) -> Term {
+        if let Some(refusal) = self.refusal(&local, span) {
+            return self.fail(refusal);
+        }
+        let term = Term::new(Node::Var(local.id), vec![], local.ty, span);
+        if !self.errors.is_empty() && term.ty.has_unknown() {
+            self.faulty_uses.push(term.clone());
         }
         term
     }
