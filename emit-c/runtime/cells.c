@@ -100,7 +100,8 @@ static struct {
   br_page *pages;
   char *next, *end;
   size_t bytes, bytes_when_tidied;
-  // For collections. A program that has none starts no ring of its large cells.
+  // For collections. Only a program that has them keeps the ring of its large cells.
+  bool is_collected;
   char **arenas;
   br_large large;
   size_t large_bytes, collections;
@@ -222,7 +223,7 @@ BRAIDC_API br_cell *br_large_cell(int64_t words) {
   br_large *large = words < (int64_t)1 << 34 ? malloc(bytes) : NULL;
   if (!large) br_fail("memory", "an array of %lld elements does not fit", (long long)words - 1);
   br_prefer_huge_pages(large, bytes);
-  large->bytes = br_depot.large.previous ? bytes : 0;
+  large->bytes = br_depot.is_collected ? bytes : 0;
   if (large->bytes) {
     br_lock_depot();
     *large = (br_large){br_depot.large.next, &br_depot.large, bytes};

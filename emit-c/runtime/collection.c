@@ -121,7 +121,10 @@ BRAIDC_API bool br_admit_call(bool takes_turns) {
     pthread_rwlock_wrlock(&br_turns);
   else
     pthread_rwlock_rdlock(&br_turns);
-  if (!br_depot.large.next) br_depot.large.next = br_depot.large.previous = &br_depot.large;
+  if (!br_depot.is_collected) {
+    br_depot.large.next = br_depot.large.previous = &br_depot.large;
+    br_depot.is_collected = true;
+  }
   if (br_current_catcher) br_current_catcher->on_failure = br_abandon_call;
   br_stack_floor = (uintptr_t)__builtin_frame_address(0) - (1 << 15);
   br_forget_collected_cells();
