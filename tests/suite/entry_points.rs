@@ -226,3 +226,44 @@ fn an_unfit_definition_is_refused_at_its_place() {
     }
     folder.shell("$BRAIDC build --server main.mc").assert_fails(2, "--entry NAME");
 }
+
+/// The last ten calls of each thread fail.
+const CALLER: &str = r#"#include "main.h"
+#include <pthread.h>
+#include <stdlib.h>
+static void *run(void *unused) {
+  struct futhark_context_config *config = futhark_context_config_new();
+  struct futhark_context *context = futhark_context_new(config);
+  for (int64_t call = 0, row; call < 60; call++) {
+    if (futhark_entry_row(context, &row, call) ? call < 50 : row != call) abort();
+    free(futhark_context_get_error(context));
+  }
+  futhark_context_free(context);
+  futhark_context_config_free(config);
+  return unused;
+}
+int main(void) {
+  for (int round = 0; round < 50; round++) {
+    pthread_t threads[4];
+    for (int at = 0; at < 4; at++) pthread_create(&threads[at], NULL, run, NULL);
+    for (int at = 0; at < 4; at++) pthread_join(threads[at], NULL);
+  }
+}
+"#;
+
+#[test]
+fn threads_that_come_and_go_call_an_mcore_library() {
+    let folder = Folder::new();
+    folder.write("caller.c", CALLER);
+    let found = "get (create 50 (lam i. create 70 (lam j. (i, j)))) k";
+    for program in [
+        format!("let row = lam k. (head ({found})).0"),
+        format!("let last = ref [] let row = lam k. modref last ({found}); (head (deref last)).0"),
+    ] {
+        folder.write("main.mc", program);
+        let script = "$BRAIDC build --library --entry row main.mc
+            gcc -O1 -pthread caller.c main.c -lm; /usr/bin/time -o peak -f %M ./a.out; cat peak";
+        let peak: u64 = folder.shell(script).success().trim().parse().unwrap();
+        assert!(peak < 20 << 10, "{peak} KiB");
+    }
+}
