@@ -15,7 +15,8 @@ impl Guests for Host<'_> {
         sources: &mut Sources,
     ) -> Result<Vec<Offer>, Diagnostics> {
         if path.extension().is_some_and(|extension| extension == "fut") {
-            return braidc_futhark::check(path, file, sources, self).map(braidc_futhark::offers);
+            return braidc_futhark::check(path, file, sources, self, &[])
+                .map(braidc_futhark::offers);
         }
         // Its imports are beside it, wherever the program is.
         let home = std::mem::replace(&mut self.home, path.with_file_name(""));

@@ -5,7 +5,8 @@ include "float.mc"
 include "./kernels.fut"
 
 let points = lam count. lam salt.
-  create count (lam i. create 16 (lam j. int2float (modi (muli (addi i salt) (addi (muli j j) 7)) 10007)))
+  create count (lam i.
+    create 16 (lam j. int2float (modi (muli (addi i salt) (addi (muli j j) 7)) 10007)))
 
 mexpr
 let count = string2int (get argv 1) in

@@ -13,7 +13,8 @@ let distance = lam a. lam b.
   from 0 0.
 
 let points = lam count. lam salt.
-  create count (lam i. create 16 (lam j. int2float (modi (muli (addi i salt) (addi (muli j j) 7)) 10007)))
+  create count (lam i.
+    create 16 (lam j. int2float (modi (muli (addi i salt) (addi (muli j j) 7)) 10007)))
 
 mexpr
 let count = string2int (get argv 1) in

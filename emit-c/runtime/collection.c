@@ -1,6 +1,6 @@
 // Calls of entry points that allocate cells. A failure skips the releases that were due, and a
-// thread that ends takes its free cells along. So between calls, once enough may have been lost, all
-// that the top-level values do not lead to is freed.
+// thread that ends takes its free cells along. So between calls, once enough may have been lost,
+// all that the top-level values do not lead to is freed.
 typedef struct {
   br_any *items;
   size_t count, capacity;

@@ -1,4 +1,4 @@
--- Infers an epidemic's rates from noisy counts of its sick. The prior and the likelihood are Hakaru,
+-- Infers an epidemic's rates from noisy counts of its sick. The prior and likelihood are Hakaru,
 -- Sundials solves the SIR equations, and a Futhark kernel gives the posterior predictive bands.
 -- The counts were simulated with an infection rate of 0.5 and a recovery rate of 0.15.
 --
@@ -23,7 +23,7 @@ let sickOn : Int -> (Float, Float) -> [Float] = lam days. lam rates.
   let y = tensorOfSeqExn tensorCreateCArrayFloat [2] [subf people 5., 5.] in
   let lsolver = cvodeDlsSolver (cvodeDlsDense y (sundialsMatrixDense 2)) in
   let tol = cvodeSSTolerances 1e-6 1e-8 in
-  let s = cvodeInit {lmm = cvodeLMMAdams, tol = tol, lsolver = lsolver, rhs = rhs, t0 = 0., y0 = y} in
+  let s = cvodeInit {lmm = cvodeLMMBDF, tol = tol, lsolver = lsolver, rhs = rhs, t0 = 0., y0 = y} in
   create days (lam day.
     match cvodeSolveNormal {s = s, tend = int2float (addi day 1), y = y} with (_, CVODESuccess _)
     then maxf 1e-9 (tensorLinearGetExn y 1)
@@ -51,8 +51,8 @@ let posterior : [Int] -> Int -> [State] = lam counts. lam steps.
 let readCounts : String -> [Int] = lam path.
   let count = lam line.
     match map strTrim (strSplit "," line) with [_, sick] then
-      if stringIsInt sick then string2int sick else error (join [path, ": no count in `", line, "`"])
-    else error (join [path, ": expected a day and a count, found `", line, "`"])
+      if stringIsInt sick then string2int sick else error (join [path, ": no count in ", line])
+    else error (join [path, ": expected a day and a count, found ", line])
   in
   map count (tail (strSplit "\n" (strTrim (readFile path))))
 

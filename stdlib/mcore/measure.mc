@@ -11,8 +11,8 @@ type Measure a
 type Draws a = {count : Int, values : [a], logWeights : [Float]}
 
 -- As the compiler makes a measure.
-let _measureParts : all a. Measure a -> (Int -> Int -> Int -> ([a], [Float]), Int -> Int -> (Bool, a, Float)) =
-  lam measure. unsafeCoerce measure
+type MeasureParts a = (Int -> Int -> Int -> ([a], [Float]), Int -> Int -> (Bool, a, Float))
+let _measureParts : all a. Measure a -> MeasureParts a = lam measure. unsafeCoerce measure
 
 -- The value and its log weight, unless the draw is rejected.
 let measureDraw : all a. Measure a -> Int -> Int -> Option (a, Float) =
@@ -54,11 +54,12 @@ let drawsEffectiveSize : all a. Draws a -> Float = lam draws.
 
 -- The weighted mean of a function of the values.
 let drawsMean : all a. (a -> Float) -> Draws a -> Float = lam f. lam draws.
-  let term = lam i. lam weight. if eqf weight 0. then 0. else mulf weight (f (get draws.values i)) in
+  let term = lam i. lam w. if eqf w 0. then 0. else mulf w (f (get draws.values i)) in
   foldl addf 0. (mapi term (drawsWeights draws))
 
 mexpr
-let draws = {count = 8, values = [10., 20., inf], logWeights = [-2000., addf -2000. (log 3.), negf inf]} in
+let logWeights = [-2000., addf -2000. (log 3.), negf inf] in
+let draws = {count = 8, values = [10., 20., inf], logWeights = logWeights} in
 let isNear = eqfApprox 1e-9 in
 utest drawsMean (lam x. x) draws with 17.5 using isNear in
 utest drawsEffectiveSize draws with 1.6 using isNear in

@@ -1,6 +1,6 @@
 -- What surrounds each call of an entry point.
 
--- Takes whether calls must take turns, and says whether the top-level values are yet to be computed.
+-- Takes whether calls must take turns, and says whether to compute the top-level values.
 external _beginCall ! : Bool -> Bool
 external _keepValue ! : all a. a -> ()
 external _noteStart ! : () -> ()
