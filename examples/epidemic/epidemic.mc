@@ -49,12 +49,18 @@ let posterior : [Int] -> Int -> [State] = lam counts. lam steps.
   (splitAt (foldl advance [best] (create steps identity)) (divi steps 3)).1
 
 let readCounts : String -> [Int] = lam path.
-  let count = lam line.
-    match map strTrim (strSplit "," line) with [_, sick] then
-      if stringIsInt sick then string2int sick else error (join [path, ": no count in ", line])
-    else error (join [path, ": expected a day and a count, found ", line])
+  let refuse = lam wanted. lam line. error (join [path, ": expected ", wanted, ", found ", line]) in
+  let count = lam row. lam line.
+    let day = int2string (addi row 1) in
+    match map strTrim (strSplit "," line) with [first, sick] then
+      if and (eqString first day) (stringIsInt sick) then string2int sick
+      else refuse (join ["day ", day, " and a whole count"]) line
+    else refuse "two cells and a comma between them" line
   in
-  map count (tail (strSplit "\n" (strTrim (readFile path))))
+  let lines = map strTrim (strSplit "\n" (strTrim (readFile path))) in
+  if lti (length lines) 2 then error (concat path ": expected a header, and a line for each day")
+  else if strEndsWith "day,sick" (head lines) then mapi count (tail lines)
+  else refuse "the header day,sick" (head lines)
 
 let report : String -> [Float] -> () = lam name. lam values.
   let mean = lam xs. divf (foldl addf 0. xs) (int2float (length xs)) in
