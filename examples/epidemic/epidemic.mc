@@ -57,7 +57,7 @@ let readCounts : String -> [Int] = lam path.
       else refuse (join ["day ", day, " and a whole count"]) line
     else refuse "two cells and a comma between them" line
   in
-  let lines = map strTrim (strSplit "\n" (strTrim (readFile path))) in
+  let lines = filter (lam it. not (null it)) (map strTrim (strSplit "\n" (readFile path))) in
   if lti (length lines) 2 then error (concat path ": expected a header, and a line for each day")
   else if strEndsWith "day,sick" (head lines) then mapi count (tail lines)
   else refuse "the header day,sick" (head lines)

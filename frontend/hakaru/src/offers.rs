@@ -60,7 +60,12 @@ impl Code for Offered {
         let (term, name) =
             (self.checked.part(self.place)?, &self.checked.definitions[self.place].name);
         let (body, _) = lower::program(builder, &term, sources)?;
-        let (own, added) = (builder.types_of(&body.params), [0, 2, 3][usage as usize]);
+        let own = builder.types_of(&body.params);
+        let added = match usage {
+            Usage::Value => 0,
+            Usage::Draw => 2,
+            Usage::Draws => 3,
+        };
         let body =
             builder.block(&[own.clone(), vec![Type::INT; added]].concat(), |builder, args| {
                 let value = builder.splice(body, &args[..own.len()])[0];

@@ -17,12 +17,43 @@ use crate::outside::Outside;
 use crate::program::{External, Guest, Role};
 use crate::syntax::{Name, TypeExpr, TypeForm, TypeId, VarId};
 
-/// The library's variants, with the labels that each constructor has in other languages. The
-/// constructors that hold a value come in the order of the type's parameters.
-const VARIANTS: [(&str, [(&str, &[&str]); 2]); 2] = [
-    ("Option", [("Some", &["just", "some"]), ("None", &["nothing", "none"])]),
-    ("Either", [("Left", &["left"]), ("Right", &["right"])]),
+/// One of the library's variants.
+struct Variant {
+    name: &'static str,
+    /// With the labels that each has in other languages. Those that hold a value come first, in the
+    /// order of the type's parameters.
+    constructors: [(&'static str, &'static [&'static str]); 2],
+    param_count: usize,
+}
+
+const VARIANTS: [Variant; 2] = [
+    Variant {
+        name: "Option",
+        constructors: [("Some", &["just", "some"]), ("None", &["nothing", "none"])],
+        param_count: 1,
+    },
+    Variant {
+        name: "Either",
+        constructors: [("Left", &["left"]), ("Right", &["right"])],
+        param_count: 2,
+    },
 ];
+
+type Cases = [(String, Vec<ValueType>)];
+
+impl Variant {
+    /// Where each constructor is among the cases, if those are this variant's.
+    fn places(&self, cases: &Cases) -> Option<Vec<usize>> {
+        let place = |(number, (_, labels)): (usize, &(_, &[&str]))| {
+            let size = usize::from(number < self.param_count);
+            cases
+                .iter()
+                .position(|(label, parts)| labels.contains(&&**label) && parts.len() == size)
+        };
+        let places = self.constructors.iter().enumerate().map(place);
+        places.collect::<Option<Vec<usize>>>().filter(|places| places.len() == cases.len())
+    }
+}
 
 type Translated = Result<(TypeExpr, Outside), String>;
 
@@ -73,11 +104,12 @@ impl Resolver {
                 let (types, fields) = fields.collect::<Result<_, String>>()?;
                 (TypeExpr { form: TypeForm::Record(types), span }, Outside::Record(fields))
             }
-            ValueType::Sum { name, variants } => {
-                let known = VARIANTS.iter().find_map(|it| self.as_variant(it, variants, span));
-                known.ok_or_else(|| {
+            ValueType::Sum { name, variants, .. } => {
+                let known = VARIANTS.iter().find_map(|it| Some((it, it.places(variants)?)));
+                let (variant, places) = known.ok_or_else(|| {
                     format!("passing the sum `{name}` to or from MCore is not supported yet")
-                })??
+                })?;
+                self.as_variant(variant, places, variants, span)?
             }
             ValueType::Abstract(inside) => self.translated(inside, span)?,
         })
@@ -85,39 +117,40 @@ impl Resolver {
 
     fn as_variant(
         &self,
-        (family, constructors): &(&str, [(&str, &[&str]); 2]),
-        variants: &[(String, Vec<ValueType>)],
+        variant: &Variant,
+        places: Vec<usize>,
+        cases: &Cases,
         span: Span,
-    ) -> Option<Translated> {
-        let (mut args, mut cases) = (Vec::new(), Vec::new());
-        for (name, labels) in constructors.iter().filter(|_| variants.len() == 2) {
-            let place = variants.iter().position(|(label, _)| labels.contains(&label.as_str()))?;
-            let payload = match (&variants[place].1[..], *name) {
-                ([], "None") => Outside::Record(vec![]),
-                ([held], "Some" | "Left" | "Right") => match self.translated(held, span) {
-                    Ok((ty, outside)) => (args.push(ty), outside).1,
-                    faulty => return Some(faulty),
-                },
-                _ => return None,
-            };
-            let mut all = self.names.constructors.iter();
-            let (con, _) = all.find(|(_, it)| self.is_declared_in(BASIC_TYPES, it.name, name))?;
-            cases.push((place, (con, payload)));
+    ) -> Translated {
+        let (mut args, mut placed) = (Vec::new(), Vec::new());
+        for ((name, _), place) in variant.constructors.iter().zip(places) {
+            let held = cases[place].1.first().map(|ty| self.translated(ty, span)).transpose()?;
+            let (ty, payload) = held.unzip();
+            args.extend(ty);
+            let all = self.names.constructors.iter().map(|(id, it)| (id, it.name));
+            let con = self.declared_in(BASIC_TYPES, name, all)?;
+            placed.push((place, (con, payload.unwrap_or(Outside::Record(vec![])))));
         }
-        let cases = cases.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, case)| case);
-        let (id, cases) = (self.library_type(BASIC_TYPES, family).ok()?, cases.collect_vec());
-        (!cases.is_empty())
-            .then(|| Ok((TypeExpr::built_in(id, args, span), Outside::Variant(cases))))
+        let cases = placed.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, case)| case);
+        let id = self.library_type(BASIC_TYPES, variant.name)?;
+        Ok((TypeExpr::built_in(id, args, span), Outside::Variant(cases.collect())))
     }
 
-    fn is_declared_in(&self, file: &str, name: Name, text: &str) -> bool {
-        name.text == text && self.names.file_of(name.span).location.path().ends_with(file)
+    /// The library's own declaration, whatever hides it by now.
+    fn declared_in<Id>(
+        &self,
+        file: &str,
+        text: &str,
+        mut among: impl Iterator<Item = (Id, Name)>,
+    ) -> Result<Id, String> {
+        let is_in_file =
+            |name: &Name| self.names.file_of(name.span).location.path().ends_with(file);
+        let found = among.find(|(_, name)| name.text == text && is_in_file(name));
+        found.map(|(id, _)| id).ok_or_else(|| format!("`{file}` does not declare `{text}`"))
     }
 
     fn library_type(&self, file: &str, text: &str) -> Result<TypeId, String> {
-        let found =
-            self.names.types.iter().find(|(_, it)| self.is_declared_in(file, it.name, text));
-        found.map(|(id, _)| id).ok_or_else(|| format!("`{file}` does not declare `{text}`"))
+        self.declared_in(file, text, self.names.types.iter().map(|(id, it)| (id, it.name)))
     }
 
     /// What a name that some guest defines stands for at its use.

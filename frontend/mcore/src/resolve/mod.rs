@@ -14,7 +14,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use ustr::Ustr;
 
 use crate::Settings;
-
 use crate::includes::File;
 use crate::program::{Constructor, Declarations, External, Program, Role, Variable};
 use crate::syntax::{
