@@ -24,6 +24,10 @@ external br_c_write_int : (int[@untagged]) -> (br_void[@untagged]) = "native_onl
 [@@noalloc]
 let[@inline] br_write_int value = ignore (br_c_write_int value)
 
+external br_c_write_wide : (int64[@unboxed]) -> (br_void[@untagged]) = "native_only" "br_write_int"
+[@@noalloc]
+let[@inline] br_write_wide value = ignore (br_c_write_wide value)
+
 external br_c_write_float : (float[@unboxed]) -> (br_void[@untagged])
   = "native_only" "br_write_float"
 [@@noalloc]
@@ -45,6 +49,11 @@ let br_wants_records outline = br_c_wants_records outline land 1 = 1
 external br_c_record_int : (int[@untagged]) -> (br_void[@untagged]) = "native_only" "br_record_int"
 [@@noalloc]
 let[@inline] br_record_int value = ignore (br_c_record_int value)
+
+external br_c_record_wide : (int64[@unboxed]) -> (br_void[@untagged])
+  = "native_only" "br_record_int"
+[@@noalloc]
+let[@inline] br_record_wide value = ignore (br_c_record_wide value)
 
 external br_c_record_float : (float[@unboxed]) -> (br_void[@untagged])
   = "native_only" "br_record_float"

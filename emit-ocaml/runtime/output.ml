@@ -4,10 +4,14 @@ let br_write_text = print_string
 
 let br_write_int = print_int
 
+let br_write_wide value = print_string (Int64.to_string value)
+
 (* Only the C runtime makes anything of records. *)
 let br_wants_records (_ : string) = false
 
 let br_record_int (_ : int) = ()
+
+let br_record_wide (_ : int64) = ()
 
 let br_record_float (_ : float) = ()
 

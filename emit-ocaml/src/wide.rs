@@ -85,7 +85,8 @@ impl<'a> Emitter<'a> {
                 Type::F32 | Type::F64 => "br_with_float",
                 _ => "br_with",
             }),
-            (Prim::Runtime(Runtime::WriteInt), _) => after("print_string", call("Int64.to_string")),
+            (Prim::Runtime(Runtime::WriteInt), _) => call("br_write_wide"),
+            (Prim::Runtime(Runtime::RecordInt), _) => call("br_record_wide"),
             (Prim::Memory(Memory::Allocate), _) if *result?.element()? == Type::Any => return None,
             (Prim::Blank | Prim::Memory(Memory::Allocate), _) => self.apply(
                 "br_wide_array",

@@ -102,6 +102,21 @@ fn hakaru_passes_each_kind_of_value_and_keeps_its_arrays() {
 }
 
 #[test]
+fn a_sampler_prints_all_64_bits_on_either_target() {
+    let folder = with_hakaru("n <~ categorical([0, 1])\nreturn huge(n)");
+    for flags in TARGETS {
+        folder.braidc(&["build", "main.hk"]).args(flags).outcome().success();
+        for args in [&["-n1"][..], &["-n1", "--csv"]] {
+            let printed = folder.main(args).outcome().success();
+            assert!(
+                printed.lines().last().unwrap().starts_with("4611686018427387904"),
+                "{printed}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_measure_gives_the_draws_of_its_executable() {
     let folder = with_mcore(
         "let show = lam value. lam weight. floats (cons weight (cons value.0 value.1)) in

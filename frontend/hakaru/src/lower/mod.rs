@@ -2,8 +2,8 @@
 
 mod entry;
 mod expect;
-mod labels;
 mod guests;
+mod labels;
 mod loops;
 mod measures;
 mod numbers;
