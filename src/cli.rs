@@ -110,7 +110,7 @@ pub struct Options {
     /// Start the names in a C library with this [default: futhark]
     #[arg(long, value_name = "NAME", requires = "library", value_parser = crate::library::prefix)]
     pub prefix: Option<String>,
-    /// Make this Hakaru or MCore definition an entry point, and no others but those named so
+    /// Make this definition an entry point. In Hakaru, those that are not named are left out
     #[arg(long = "entry", value_name = "NAME")]
     pub entries: Vec<String>,
     /// Definitions that become entry points, if the program has them.

@@ -75,8 +75,11 @@ fn target_for(checked: &Checked, options: &Options) -> Result<Target> {
     let has_no_entry = options.wants_entries() && options.entries.is_empty();
     if has_no_entry && matches!(checked, Checked::Mcore(..)) {
         return Err(Error::Usage("name each function to offer with `--entry NAME`".into()));
-    } else if !options.entries.is_empty() && matches!(checked, Checked::Futhark(_)) {
-        return Err(Error::Usage("--entry is not for Futhark, where `entry` marks them".into()));
+    } else if let Checked::Futhark(program) = checked
+        && let Some(name) =
+            options.entries.iter().find(|&name| program.entries.iter().all(|it| it.name != *name))
+    {
+        return Err(Error::Usage(format!("the program has no top-level definition `{name}`")));
     }
     match reason {
         _ if !options.threads || target == Target::C => Ok(target),
@@ -125,7 +128,8 @@ impl<'a> Source<'a> {
                 braidc_hakaru::check(&main, &mut sources, &mut host).map(Checked::Hakaru)
             }
             Language::Futhark => {
-                braidc_futhark::check(file, &main, &mut sources, &mut host, &options.extra_entries)
+                let entries = [&options.entries[..], &options.extra_entries].concat();
+                braidc_futhark::check(file, &main, &mut sources, &mut host, &entries)
                     .map(Checked::Futhark)
             }
             Language::Mcore => {

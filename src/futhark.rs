@@ -61,7 +61,8 @@ struct Build {
     /// Write OUT.c, OUT.h and OUT.json, for C programs to call, in place of an executable
     #[arg(long, conflicts_with = "server")]
     library: bool,
-    #[arg(long, hide = true)]
+    /// Make this definition an entry point too
+    #[arg(long, value_name = "NAME")]
     entry_point: Vec<String>,
 }
 
@@ -148,9 +149,9 @@ impl Backend {
 
 impl Build {
     fn run(self, backend: Backend) -> Result<ExitCode> {
-        refuse_absent([("--entry-point", !self.entry_point.is_empty())])?;
-        let (server, library) = (self.server, self.library);
-        let options = Options { verbose: self.verbose > 0, server, library, ..backend.options() };
+        let (server, library, entries) = (self.server, self.library, self.entry_point);
+        let verbose = self.verbose > 0;
+        let options = Options { verbose, server, library, entries, ..backend.options() };
         let source = commands::prepare(&self.file, &options)?;
         let executable = self.output.unwrap_or_else(|| self.file.with_extension(""));
         let status = commands::build(&source, &executable)?;

@@ -81,6 +81,10 @@ static void br_run_spread_blocks(void *context) {
 #include <pthread.h>
 #include <sys/resource.h>
 static void br_start_threads(void) {
+#ifdef BRAIDC_GUEST
+  // A library leaves the settings of the whole process alone.
+  return;
+#endif
   __attribute__((unused)) size_t bytes = BR_STACK_BYTES;
   struct rlimit limit;
   for (int kind = 0; kind < 2; kind++)

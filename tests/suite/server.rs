@@ -327,8 +327,9 @@ fn nothing_leaks() {
 #[test]
 fn futharks_own_command_builds_a_server() {
     let folder = Folder::new();
-    folder.write("main.fut", "entry next (x: i32) = x + 1");
-    let script = "$BRAIDC build main.fut; $BRAIDC futhark multicore --server main.fut
+    folder.write("main.fut", "def next (x: i32) = x + 1");
+    folder.shell("$BRAIDC build --entry last main.fut").assert_fails(2, "definition `last`");
+    let script = "$BRAIDC futhark multicore --server --entry-point=next main.fut
         echo entry_points | ./main";
     assert_eq!(folder.shell(script).success(), "%%% OK\nnext\n%%% OK\n");
     folder.main(&["-b"]).outcome().assert_fails(2, "there is no option `-b`");
