@@ -190,10 +190,19 @@ impl<'a> Source<'a> {
             Checked::Futhark(program) => braidc_futhark::lower(program, sources),
             Checked::Mcore(checked, linked) => {
                 let host = &mut Host::new(Path::new(""), self.options);
-                checked.lower(sources, host, linked, int_width)
+                checked.lower(sources, host, linked, int_width, self.stub_suffix())
             }
         };
         entry.map_err(|errors| faulty(sources, errors))
+    }
+
+    /// An OCaml program links the stubs of all its libraries into one name space.
+    fn stub_suffix(&self) -> String {
+        if !self.options.library || self.target == Target::C {
+            return String::new();
+        }
+        let identity = format!("{} {:?}", self.digest, self.options.entries);
+        format!("_{}", &blake3::hash(identity.as_bytes()).to_hex()[..12])
     }
 
     fn hakaru_entries(&self, checked: &braidc_hakaru::Checked) -> Vec<String> {

@@ -1,3 +1,6 @@
+#include <stdlib.h>
+#include <string.h>
+
 struct futhark_context_config {
   int threads;
 };

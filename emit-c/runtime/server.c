@@ -7,11 +7,11 @@ static const br_typed_entry *br_entry_named(const char *name) {
 static void br_serve_entry_points(br_words words) {
   (void)words;
   for (const br_typed_entry *entry = br_server.entries; entry->name; entry++)
-    puts(entry->name);
+    br_reply(entry->name);
 }
 
 static void br_print_marked(char mark, const br_type *type) {
-  printf("%s%s\n", mark == '*' ? "*" : "", type->name);
+  fprintf(br_server.replies, "%s%s\n", mark == '*' ? "*" : "", type->name);
 }
 
 static void br_serve_inputs(br_words words) {
@@ -31,11 +31,11 @@ static void br_serve_outputs(br_words words) {
   bool is_split = result->kind == BR_TUPLE_TYPE && *result->name == '(';
   if (!is_split) br_serve_output(words);
   for (int part = 0; is_split && part < result->part_count; part++)
-    puts(result->parts[part].type->name);
+    br_reply(result->parts[part].type->name);
 }
 
 static void br_serve_attributes(br_words words) {
-  fputs(br_entry_named(words.at[0])->attributes, stdout);
+  fputs(br_entry_named(words.at[0])->attributes, br_server.replies);
 }
 
 // The number of words tells the dialects apart.
@@ -56,7 +56,8 @@ static void br_serve_call(br_words words) {
   br_variable **parts = is_split ? br_parts_named(outputs, type, false) : NULL;
   int64_t start = br_monotonic_nanoseconds();
   br_call_entry(call);
-  printf("runtime: %lld\n", (long long)(br_monotonic_nanoseconds() - start) / 1000);
+  fprintf(br_server.replies, "runtime: %lld\n",
+          (long long)(br_monotonic_nanoseconds() - start) / 1000);
   if (is_split) br_split_parts(call.result, 0, type, parts);
   for (int part = 0; part < entry->params->part_count; part++)
     inputs[part]->is_consumed |= entry->marks[part] == '*';
@@ -74,7 +75,7 @@ static void br_serve_profiling(br_words words) {
 
 static void br_serve_report(br_words words) {
   (void)words;
-  puts(BR_EMPTY_REPORT);
+  br_reply(BR_EMPTY_REPORT);
 }
 
 static void br_serve_tuning_params(br_words words) {
@@ -164,15 +165,28 @@ static void br_serve_line(void *line) {
 // No line of the message may pass for one of the protocol's own.
 static void br_print_failure(const br_failure *failure) {
   char *message = br_take_message(failure);
-  puts("%%% FAILURE");
+  br_reply("%%% FAILURE");
   for (char *rest = message, *line; (line = strsep(&rest, "\n"));)
-    if (rest || *line) printf("%s%s\n", strncmp(line, "%%%", 3) == 0 ? " " : "", line);
+    if (rest || *line)
+      fprintf(br_server.replies, "%s%s\n", strncmp(line, "%%%", 3) == 0 ? " " : "", line);
   free(message);
 }
 
 // Says whether the client still listens.
 static bool br_prompt(void) {
-  return puts("%%% OK") != EOF && fflush(stdout) == 0;
+  fflush(stdout);
+  br_reply("%%% OK");
+  return fflush(br_server.replies) == 0;
+}
+
+// The program's own input is then empty, and what it prints goes to stderr.
+#include <fcntl.h>
+static void br_take_over_streams(void) {
+  br_server.commands = fdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3), "r");
+  br_server.replies = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "w");
+  if (!br_server.commands || !br_server.replies || !freopen("/dev/null", "r", stdin))
+    br_fail(br_program_name, "cannot use stdin and stdout: %s", strerror(errno));
+  dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 // The whole of a server's `main`. The entries end with one that has no name; `set_threads` may be
@@ -185,9 +199,10 @@ BRAIDC_API int br_serve(int argc, char **argv, const br_type *types, const br_ty
   br_server.types = types;
   br_server.entries = entries;
   br_server.file = -1;
+  br_take_over_streams();
   char *line = NULL;
   size_t capacity = 0;
-  while (br_prompt() && getline(&line, &capacity, stdin) >= 0) {
+  while (br_prompt() && getline(&line, &capacity, br_server.commands) >= 0) {
     br_failure failure;
     bool succeeded = br_attempt(br_serve_line, line, &failure);
     br_end_command(succeeded);
@@ -196,5 +211,5 @@ BRAIDC_API int br_serve(int argc, char **argv, const br_type *types, const br_ty
   free(line);
   while (br_server.variables)
     br_forget_variable(*(br_variable **)br_server.variables);
-  return feof(stdin) ? 0 : 1;
+  return feof(br_server.commands) ? 0 : 1;
 }

@@ -5,7 +5,12 @@ static struct {
   void *variables;
   // What the command has open, or -1.
   int file;
+  FILE *commands, *replies;
 } br_server;
+
+static void br_reply(const char *line) {
+  fprintf(br_server.replies, "%s\n", line);
+}
 
 static const br_type *br_type_named(const char *name) {
   for (const br_type *type = br_server.types; type->leaves; type++)
@@ -95,16 +100,16 @@ static br_variable **br_parts_named(br_words names, const br_type *type, bool ex
 static void br_serve_types(br_words words) {
   (void)words;
   for (const br_type *type = br_server.types; type->leaves; type++)
-    if (type->name) puts(type->name);
+    if (type->name) br_reply(type->name);
 }
 
 static void br_serve_kind(br_words words) {
   static const char *const kinds[] = {"primitive", "array", "record", "record", "sum"};
-  puts(kinds[br_type_named(words.at[0])->kind]);
+  br_reply(kinds[br_type_named(words.at[0])->kind]);
 }
 
 static void br_serve_type(br_words words) {
-  puts(br_variable_named(words.at[0])->type->name);
+  br_reply(br_variable_named(words.at[0])->type->name);
 }
 
 // It frees all of them or none.

@@ -34,7 +34,7 @@ static void br_serve_fields(br_words words) {
   const br_type *type = br_type_named(words.at[0]);
   (type->element ? br_as_array_of_records : br_as_record)(type);
   for (int part = 0; part < type->part_count; part++)
-    printf("%s %s\n", type->parts[part].label, type->parts[part].type->name);
+    fprintf(br_server.replies, "%s %s\n", type->parts[part].label, type->parts[part].type->name);
 }
 
 static void br_serve_new(br_words words) {
@@ -54,9 +54,9 @@ static void br_serve_variants(br_words words) {
   const br_type *type = br_as_sum(br_type_named(words.at[0]));
   for (int variant = 0; variant < type->part_count; variant++) {
     const br_type *payload = type->parts[variant].type;
-    puts(type->parts[variant].label);
+    br_reply(type->parts[variant].label);
     for (int part = 0; part < payload->part_count; part++)
-      printf("- %s\n", payload->parts[part].type->name);
+      fprintf(br_server.replies, "- %s\n", payload->parts[part].type->name);
   }
 }
 
@@ -79,7 +79,7 @@ static void br_serve_destruct(br_words words) {
 }
 
 static void br_serve_variant(br_words words) {
-  puts(br_held_variant(br_variable_named(words.at[0]))->label);
+  br_reply(br_held_variant(br_variable_named(words.at[0]))->label);
 }
 
 // One for each axis of the type.
@@ -95,17 +95,17 @@ static int64_t *br_numbers_in(br_words words, const br_type *type, const char *w
 }
 
 static void br_serve_rank(br_words words) {
-  printf("%d\n", br_as_array(br_type_named(words.at[0]))->rank);
+  fprintf(br_server.replies, "%d\n", br_as_array(br_type_named(words.at[0]))->rank);
 }
 
 static void br_serve_elemtype(br_words words) {
-  puts(br_as_array(br_type_named(words.at[0]))->element->name);
+  br_reply(br_as_array(br_type_named(words.at[0]))->element->name);
 }
 
 static void br_serve_shape(br_words words) {
   const br_variable *array = br_variable_named(words.at[0]);
   for (int axis = 0; axis < br_as_array(array->type)->rank; axis++)
-    printf("%lld\n", (long long)array->leaves->shape[axis]);
+    fprintf(br_server.replies, "%lld\n", (long long)array->leaves->shape[axis]);
 }
 
 static void br_serve_new_array(br_words words) {

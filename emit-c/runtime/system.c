@@ -39,6 +39,8 @@ BRAIDC_API void br_flush_stdout(void) {
 
 // What is still in use is no leak, so the leak checker does not run.
 BRAIDC_API __attribute__((noreturn)) void br_exit(int64_t status) {
+  // Only a call from a client has a ledger, and the process is not that call's to end.
+  if (br_current_ledger) br_fail("exit", "the program exits with status %lld", (long long)status);
   br_write_counts();
   br_flush_stdout();
   fflush(NULL);

@@ -1,5 +1,10 @@
 let br_writing write value = try write value with Sys_error problem -> br_cannot_write problem
 
+let br_exit status =
+  if !br_survives_failures then br_fail "exit" "the program exits with status %d" status;
+  br_writing flush stdout;
+  exit status
+
 (* The text is a whole line. *)
 let br_stop_with text =
   if !br_survives_failures then failwith (String.sub text 0 (String.length text - 1));

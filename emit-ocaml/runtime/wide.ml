@@ -159,6 +159,7 @@ external br_serve_in_c : string array -> int = "serve_from_ocaml"
 (* The protocol is the C runtime's, which calls back for each entry point. *)
 let br_serve entries =
   let call number arguments =
+    Fun.protect ~finally:flush_all @@ fun () ->
     try Ok (entries.(number) arguments) with
     | Failure message -> Error message
     | Stack_overflow ->

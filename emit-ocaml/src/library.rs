@@ -30,9 +30,14 @@ fn identifier(name: &str, first: fn(&char) -> char) -> String {
     name.chars().take(1).map(|c| first(&c)).chain(name.chars().skip(1)).collect()
 }
 
+/// A name that OCaml can take as it is has the first claim to itself.
 fn distinct<'n>(names: impl Iterator<Item = &'n String>, first: fn(&char) -> char) -> Vec<String> {
     let mut taken = Namespace::without(KEYWORDS);
-    names.map(|name| taken.claim(identifier(name, first))).collect()
+    let is_changed =
+        |name: &str| identifier(name, first) != name || KEYWORDS.split_whitespace().contains(&name);
+    let by_right = names.enumerate().sorted_by_key(|(_, name)| is_changed(name));
+    let claimed = by_right.map(|(at, name)| (at, taken.claim(identifier(name, first))));
+    claimed.sorted().map(|(_, name)| name).collect()
 }
 
 /// `x0`, `x1` and so on.
@@ -57,8 +62,11 @@ impl<'a> Library<'a> {
 
     fn add_type(&mut self, ty: TypeNumber, names: &mut Namespace) {
         let listed = &self.catalogue.types[ty];
+        let twin =
+            self.catalogue.types[..ty].iter().position(|it| it.structure == listed.structure);
         let wish = match &listed.form {
             _ if listed.has_alias => Some(listed.name.clone()),
+            _ if twin.is_some() => None,
             Form::Record { is_tuple: false, fields } => {
                 Some(fields.iter().map(|it| &it.0).join("_"))
             }
@@ -67,6 +75,10 @@ impl<'a> Library<'a> {
         };
         let name = wish.map(|wish| names.claim(identifier(&wish, char::to_ascii_lowercase)));
         let (written, form) = match &listed.form {
+            // Values must pass between entry points, however those spell their type.
+            Form::Record { .. } | Form::Sum(_) if let Some(twin) = twin => {
+                (self.types[twin].clone(), self.form(twin))
+            }
             Form::Scalar(element) => return self.types.push(self.scalar(*element).0.to_owned()),
             Form::Array { rank, element, .. } => (
                 self.types[*element].clone() + &" array".repeat(*rank),

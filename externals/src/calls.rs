@@ -9,7 +9,11 @@ use crate::{Binding, Plan};
 
 /// The foreign functions that a program has so far, by their code.
 #[derive(Default)]
-pub struct Foreigns(FxHashMap<String, ForeignId>);
+pub struct Foreigns {
+    known: FxHashMap<String, ForeignId>,
+    /// It ends each name, to keep them apart from those of another unit in the same executable.
+    pub suffix: String,
+}
 
 /// The source language's side of a conversion.
 pub trait Values: Build {
@@ -31,13 +35,13 @@ pub(crate) fn foreign(
     stem: &str,
     define: impl FnOnce(String) -> Foreign,
 ) -> Prim {
-    if let Some(&known) = values.foreigns().0.get(key) {
+    if let Some(&known) = values.foreigns().known.get(key) {
         return Prim::Foreign(known);
     }
-    let name =
-        format!("{}_x{}", braidc_ir::layout::identifier(stem), values.builder().foreigns.len());
+    let (stem, number) = (braidc_ir::layout::identifier(stem), values.builder().foreigns.len());
+    let name = format!("{stem}_x{number}{}", values.foreigns().suffix);
     let id = values.builder().foreigns.push(define(name));
-    values.foreigns().0.insert(key.to_owned(), id);
+    values.foreigns().known.insert(key.to_owned(), id);
     Prim::Foreign(id)
 }
 

@@ -19,6 +19,7 @@ let () =
           = [| Dot; Circle (line.(1), 1.); Path line |]);
   let bytes = [| 7; 255 |] in
   assert (zeroed' bytes = [| 0; 255 |] && bytes.(0) = 7);
+  assert (reach (Circle (corner 2., 1.)) = 3. && corner_ 2. = 4.);
   nothing ()
 
 let () =

@@ -22,3 +22,5 @@ entry zeroed' (xs: *[]u8) : *[]u8 = xs with [0] = 0
 entry nothing (_: ()) = ()
 def depth (n: i64) : i64 = if n == 0 then 1 else let d = depth (n - 1) in (d * d + 1) % 1000
 entry deep (n: i64) = depth n
+entry Corner (x: f32) = 2 * x
+entry corner (x: f32) = {x, y = x}

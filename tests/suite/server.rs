@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use crate::support::{C, EVERY_BUILD, Folder, Run, SANITIZERS, THREADS};
+use crate::support::{C, EVERY_BUILD, Folder, Run, SANITIZERS, TARGETS, THREADS};
 
 const PROGRAM: &str = r#"
 type point = {x: i32, y: f32}
@@ -333,6 +333,39 @@ fn futharks_own_command_builds_a_server() {
         echo entry_points | ./main";
     assert_eq!(folder.shell(script).success(), "%%% OK\nnext\n%%% OK\n");
     folder.main(&["-b"]).outcome().assert_fails(2, "there is no option `-b`");
+}
+
+#[test]
+fn the_sizes_that_an_abstract_type_hides_are_checked() {
+    let folder = Folder::new();
+    let program = "module M : { type~ t val sum: t -> i64 } = {
+          type~ t = ?[n].([n]i64, [n]i64)
+          def sum ((a, b): t) = i64.sum (map2 (+) a b)
+        }
+        entry both (x: M.t) (y: M.t) = M.sum x + M.sum y";
+    folder.write("main.fut", program);
+    let script = "$BRAIDC build --server main.fut; echo '[1] [2] [1, 2] [3, 4] [1, 2] [3]' > values
+        printf 'restore values a M.t b M.t c M.t\ncall both r a b\ncall both s a c\n' | ./main";
+    let replies = folder.shell(script).success();
+    let calls: Vec<_> = replies.split("%%% OK\n").skip(2).collect();
+    assert!(calls[0].starts_with("runtime") && calls[1].contains("invalid sizes"), "{replies}");
+}
+
+#[test]
+fn a_programs_own_input_and_output_stay_out_of_the_protocol() {
+    let folder = Folder::new();
+    let program = "let f : () -> Int = lam. print \"%%% OK\\nso far\"; readLine (); exit 3
+        mexpr ()";
+    folder.write("main.mc", program);
+    for flags in TARGETS {
+        let build = ["build", "--server", "--entry", "f", "main.mc"];
+        folder.braidc(&build).args(flags).outcome().success();
+        let outcome =
+            folder.main(&[]).stdin(folder.input("new u ()\ncall f r u\ntype u\n")).outcome();
+        let failure = "%%% FAILURE\nexit: error: the program exits with status 3\n";
+        assert_eq!(outcome.stdout, format!("%%% OK\n%%% OK\n{failure}%%% OK\n()\n%%% OK\n"));
+        assert_eq!(outcome.stderr, "%%% OK\nso far");
+    }
 }
 
 #[test]

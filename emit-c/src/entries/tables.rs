@@ -16,11 +16,11 @@ pub(super) fn tables(catalogue: &Catalogue, runners: &[String]) -> String {
     let entries = catalogue.entries.iter().zip(runners);
     let entries = entries.map(|(entry, runner)| table.entry(entry, runner)).join("");
     format!(
-        "static const br_type br_program_types[{}] = {{
+        "BR_DATA const br_type br_program_types[{}] = {{
 {named}{}    {{0}},
 }};
 
-static const br_typed_entry br_program_entries[] = {{
+BR_DATA const br_typed_entry br_program_entries[] = {{
 {entries}    {{0}},
 }};",
         catalogue.types.len() + table.unnamed.len() + 1,

@@ -16,7 +16,8 @@ use crate::tree::{Expr, Form, Function, Loop, Pattern, Shape};
 use crate::typed::{self, DefId, EntryPoint, LoopForm, PatternShape, Program, TypeParam, VarId};
 use crate::types::{Generics, Head, Instance, Rewrite, Size, Substitution, Term, Type};
 
-pub fn program(store: &Store, entries: &[(ValueId, typed::Written)]) -> Program {
+pub fn program(store: &mut Store, entries: &[(ValueId, typed::Written)]) -> Program {
+    let concrete: Vec<_> = entries.iter().map(|(value, _)| store.concrete_params(*value)).collect();
     let mut exporter = Exporter {
         store,
         needed: IndexSet::new(),
@@ -24,7 +25,8 @@ pub fn program(store: &Store, entries: &[(ValueId, typed::Written)]) -> Program 
         program: Program::default(),
     };
     exporter.program.vars.extend(store.vars.values().map(|var| var.name));
-    exporter.program.entries = entries.iter().map(|entry| exporter.entry_point(entry)).collect();
+    let entry_point = |(entry, params): (_, &Vec<_>)| exporter.entry_point(entry, params);
+    exporter.program.entries = entries.iter().zip(&concrete).map(entry_point).collect();
     while let Some(&value) = exporter.needed.get_index(exporter.program.defs.len()) {
         let Source::Defined(definition) = &store.values[value].source else {
             unreachable!("a module that an entry point reaches has been matched")
@@ -47,15 +49,18 @@ struct Exporter<'a> {
 }
 
 impl Exporter<'_> {
-    fn entry_point(&mut self, &(value, ref written): &(ValueId, typed::Written)) -> EntryPoint {
+    fn entry_point(
+        &mut self,
+        &(value, ref written): &(ValueId, typed::Written),
+        concrete: &[Option<Type>],
+    ) -> EntryPoint {
         let entry = &self.store.values[value];
-        let is_abstract = |ty: &Type| ty.holds(&mut |part| matches!(part, Type::Named(..)));
-        let (params, result) = entry.scheme.ty.uncurried();
+
         EntryPoint {
             name: entry.name.text,
             def: DefId::new(self.needed.insert_full(value).0),
-            params_are_abstract: params.into_iter().map(is_abstract).collect(),
-            result_is_abstract: is_abstract(result),
+            abstract_params: concrete.iter().map(|it| it.as_ref().map(|ty| self.ty(ty))).collect(),
+            result_is_abstract: entry.scheme.ty.uncurried().1.is_abstract(),
             written: written.clone(),
         }
     }

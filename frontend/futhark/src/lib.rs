@@ -47,5 +47,5 @@ pub fn check(
     let mut elaborator = Elaborator::new(Files::new(host, sources), extra_entries);
     elaborator.root(path, root).map_err(|error| vec![error])?;
     elaborator.add_extra_entries().map_err(|error| vec![error])?;
-    Ok(export::program(&elaborator.store, &elaborator.entries))
+    Ok(export::program(&mut elaborator.store, &elaborator.entries))
 }

@@ -61,6 +61,13 @@ impl Store {
         (Scheme { generics, ty }, open.in_value)
     }
 
+    /// For each parameter that holds an abstract type, all that a value from outside must satisfy.
+    pub fn concrete_params(&mut self, value: ValueId) -> Vec<Option<Type>> {
+        let ty = self.values[value].scheme.ty.clone();
+        let concrete = |param: &Type| param.is_abstract().then(|| Concrete(self).ty(param));
+        ty.uncurried().0.into_iter().map(concrete).collect()
+    }
+
     /// An abstract type that has been revealed is as lifted as its definition.
     pub fn current_lift(&self, named: &Abbreviation) -> Lift {
         match named.ty {
@@ -81,6 +88,31 @@ impl Store {
             value = target;
         }
         value
+    }
+}
+
+impl Type {
+    pub fn is_abstract(&self) -> bool {
+        self.holds(&mut |part| matches!(part, Type::Named(..)))
+    }
+}
+
+/// Reveals even what the program may not see.
+struct Concrete<'a>(&'a mut Store);
+
+impl Rewrite for Concrete<'_> {
+    fn ty(&mut self, ty: &Type) -> Type {
+        if let Type::Named(name, arguments) = ty
+            && let Some(definition) = self.0.names[*name].definition.clone()
+        {
+            let expanded = self.0.expand(&definition, arguments, &mut OpenSizes::default());
+            return self.ty(&expanded);
+        }
+        self.inside(ty)
+    }
+
+    fn size(&mut self, size: &Size) -> Size {
+        size.clone()
     }
 }
 

@@ -35,8 +35,8 @@ pub struct EntryPoint {
     pub name: Ustr,
     pub def: DefId,
     /// Those of the definition's whole type, so also the parameters of a function that it gives.
-    /// Each says whether its type is or holds an abstract one.
-    pub params_are_abstract: Vec<bool>,
+    /// One that is or holds an abstract type has its definition here, with the sizes that it hides.
+    pub abstract_params: Vec<Option<Type>>,
     pub result_is_abstract: bool,
     pub written: Written,
 }

@@ -216,6 +216,7 @@ impl Checked {
         host: &mut dyn Host,
         linked: &[Source],
         int_width: braidc_ir::IntWidth,
+        stub_suffix: String,
     ) -> Result<Entry, Diagnostics> {
         let (names, mut bindings) = (&self.program.names, self.bindings.clone());
         let mut loader =
@@ -239,6 +240,7 @@ impl Checked {
         let mut lowering =
             lower::Lowering::new(&self.program, &self.typing, sources, Some(&bindings));
         lowering.builder.int_width = int_width;
+        braidc_externals::Values::foreigns(&mut lowering).suffix = stub_suffix;
         let finish = |lowering: &mut lower::Lowering, _| {
             if self.has_utests {
                 let unit = braidc_ir::Atom::Int(0);

@@ -23,7 +23,7 @@ let intrinsicsMap = [
   entry "dprint" "'a -> unit" "fun value -> br_writing print_string (br_dump (Obj.repr value))",
   entry "readLine" "unit -> string"
     "fun () -> try read_line () with End_of_file | Sys_error _ -> \"\"",
-  entry "exit" "int -> 'a" "fun status -> br_writing flush stdout; exit status",
+  entry "exit" "int -> 'a" "br_exit",
   entry "_stopWith" "string -> 'a" "br_stop_with",
   entry "_argumentCount" "unit -> int" "fun () -> Array.length Sys.argv",
   entry "_argument" "int -> string" "Array.get Sys.argv",

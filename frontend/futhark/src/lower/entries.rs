@@ -43,6 +43,9 @@ fn uncurried(function: &Function) -> (Vec<&Type>, &Type) {
 
 pub(super) fn described(program: &Program, entry: &EntryPoint) -> ValueEntry {
     let (params, result) = uncurried(&program.defs[entry.def]);
+    for (param, concrete) in params.iter_mut().zip(&entry.abstract_params) {
+        *param = concrete.as_ref().unwrap_or(param);
+    }
     let form = |ty: &Type, is_abstract: bool| {
         if is_abstract { ValueType::Abstract(outside_form(ty).into()) } else { outside_form(ty) }
     };
@@ -51,7 +54,7 @@ pub(super) fn described(program: &Program, entry: &EntryPoint) -> ValueEntry {
         params: params
             .iter()
             .enumerate()
-            .map(|(at, ty)| form(ty, entry.params_are_abstract.get(at) == Some(&true)))
+            .map(|(at, ty)| form(ty, matches!(entry.abstract_params.get(at), Some(Some(_)))))
             .collect(),
         result: form(result, entry.result_is_abstract),
         param_notes: entry.written.params.clone(),
@@ -89,7 +92,7 @@ fn has_sized_payload(ty: &Type, shape: &Shape) -> bool {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn entry(&mut self, entry: &EntryPoint) -> ValueEntry {
+    pub(super) fn entry(&mut self, entry: &'a EntryPoint) -> ValueEntry {
         let (function, described) =
             (&*self.program.defs[entry.def], described(self.program, entry));
         let (params, result) = uncurried(function);
