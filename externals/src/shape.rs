@@ -8,6 +8,8 @@ use itertools::Itertools;
 #[derive(Clone, PartialEq)]
 pub enum Shape {
     Int,
+    /// An integer that needs all 64 bits, so that it is never boxed. Only C takes and gives one.
+    Int64,
     Float,
     Bool,
     Char,
@@ -30,6 +32,7 @@ impl fmt::Display for Shape {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Shape::Int => out.write_str("Int"),
+            Shape::Int64 => out.write_str("Int64"),
             Shape::Float => out.write_str("Float"),
             Shape::Bool => out.write_str("Bool"),
             Shape::Char => out.write_str("Char"),

@@ -1,6 +1,6 @@
 //! The IR around a call of a stub, which takes and gives only ints, floats and words.
 
-use braidc_ir::{Atom, Effect, Foreign, Prim, Type};
+use braidc_ir::{Atom, Effect, Foreign, Prim, Scalar, Type};
 use itertools::Itertools;
 
 use super::crossing::{Crossing, Signature};
@@ -15,6 +15,7 @@ impl Crossing {
         match self {
             Crossing::Unit => vec![],
             Crossing::Int(_) | Crossing::Bool(_) => vec![Type::INT],
+            Crossing::Int64 => vec![Type::U64],
             Crossing::Float(_) => vec![Type::F64],
             Crossing::Tensor { .. } => vec![Type::Any, Type::INT],
             _ => vec![Type::Any],
@@ -48,9 +49,11 @@ impl Plan {
         // OCaml has no functions of nothing.
         operands.extend(operands.is_empty().then_some(Atom::Int(0)));
         let types = values.builder().types_of(&operands);
-        let function = foreign(values, &binding.name, &binding.name, |name| {
-            self.foreign(binding, name, types, site)
-        });
+        // Overloads share a name.
+        let function =
+            foreign(values, &format!("{} {self}", binding.name), &binding.name, |name| {
+                self.foreign(binding, name, types, site)
+            });
         site.take_blame(values);
         let result = values.prim(function, &operands);
         if let [only] = results.as_slice() {
@@ -78,6 +81,7 @@ impl Plan {
         }
         let spelled = |ty: &Type| match *ty {
             Type::INT => "(int[@untagged])",
+            Type::U64 => "(int64[@unboxed])",
             Type::F64 => "(float[@unboxed])",
             _ => "br_any",
         };
@@ -115,6 +119,7 @@ fn outward<V: Values>(values: &mut V, crossing: &Crossing, value: Atom, site: &S
             let truth = values.unboxed(value, &Type::BOOL);
             vec![values.prim(Prim::Select, &[truth, Atom::Int(1), Atom::Int(0)])]
         }
+        Crossing::Int64 => vec![values.convert(value, Scalar::U64)],
         Crossing::Text(_) => vec![values.library_call("_toElements", &[value])],
         &Crossing::Tensor { of_floats, .. } => site.tensor_parts(values, value, of_floats, None),
         Crossing::Callback(signature) => vec![values.lambda_with(
@@ -146,6 +151,7 @@ fn inward(values: &mut impl Values, crossing: &Crossing, value: Atom) -> Atom {
             let number = values.unboxed(value, &Type::INT);
             values.prim(Prim::Equal, &[number, Atom::Int(1)])
         }
+        Crossing::Int64 => values.convert(value, Scalar::Int),
         Crossing::Text(_) => values.library_call("_ofElements", &[value]),
         &Crossing::Tensor { of_floats, .. } => {
             let parts = values.fields(value, 2);

@@ -14,6 +14,7 @@ const WORD: &str = "br_any";
 pub(super) enum Crossing {
     Unit,
     Int(String),
+    Int64,
     Bool(String),
     Float(String),
     Text(Text),
@@ -72,6 +73,9 @@ pub(super) fn of_external(
         }
         whole => vec![result(whole)?],
     };
+    if results.len() > 1 && results.iter().any(|it| matches!(it, Crossing::Int64)) {
+        return Err("a tuple cannot hold an `Int64`".to_owned());
+    }
     match results[1..].iter().any(|it| matches!(it, Crossing::Unit)) {
         true => Err("only the first part of a result can be `()`".to_owned()),
         false => Ok(Signature { params, results }),
@@ -144,6 +148,9 @@ fn between(
         (Shape::Opaque, Some("noreturn")) if place == Place::Result => Some(Crossing::Unit),
         (Shape::Int | Shape::Char, _) if name.is_none_or(is_integer) => {
             Some(Crossing::Int(or("int64_t")))
+        }
+        (Shape::Int64, None | Some("int64_t")) if matches!(place, Place::Param | Place::Result) => {
+            Some(Crossing::Int64)
         }
         (Shape::Bool, _) if name.is_none_or(is_integer) => Some(Crossing::Bool(or("bool"))),
         (Shape::Float, None | Some("double" | "float" | "long double")) => {
@@ -221,6 +228,7 @@ impl Crossing {
         let context = "void *".to_owned();
         match self {
             Crossing::Unit => vec!["void".to_owned()],
+            Crossing::Int64 => vec!["int64_t".to_owned()],
             Crossing::Word | Crossing::Text(Text::Points) => vec![WORD.to_owned()],
             Crossing::Text(Text::Sized) => vec!["const char *".to_owned(), "size_t".to_owned()],
             Crossing::Int(ty)

@@ -9,7 +9,7 @@ use super::crossing::{Crossing, Signature, Text};
 
 fn c_type(ty: &Type) -> &'static str {
     match *ty {
-        Type::INT => "int64_t",
+        Type::INT | Type::U64 => "int64_t",
         Type::F64 => "double",
         _ => "br_any",
     }
@@ -105,7 +105,7 @@ pub(super) fn code(name: &str, Plan { function, signature, may_print, .. }: &Pla
         [Crossing::Unit] => "0".to_owned(),
         [Crossing::Int(_)] => "br_wrap(63, (uint64_t)r0)".to_owned(),
         [Crossing::Bool(_)] => "r0 != 0".to_owned(),
-        [Crossing::Float(_)] => "r0".to_owned(),
+        [Crossing::Int64 | Crossing::Float(_)] => "r0".to_owned(),
         [only] => body.root("result".to_owned(), &boxed(only, "r0", &finaliser)),
         all => {
             let part = |(at, result)| {
@@ -133,6 +133,7 @@ fn argument(body: &mut Body, crossing: &Crossing, own: &str, stub: &str) -> Vec<
         Crossing::Unit => vec![],
         Crossing::Int(ty) if ty != "int64_t" => vec![narrowed(body, ty, own)],
         Crossing::Int(_)
+        | Crossing::Int64
         | Crossing::Bool(_)
         | Crossing::Float(_)
         | Crossing::Word
@@ -179,7 +180,7 @@ fn boxed(crossing: &Crossing, var: &str, finaliser: &str) -> String {
         Crossing::Text(Text::Points) | Crossing::Word => var.to_owned(),
         Crossing::Handle(_) => format!("br_new_handle((void *){var}, {finaliser})"),
         Crossing::Tensor { of_floats, .. } => format!("br_lend({var}, {var}_size, {of_floats})"),
-        Crossing::Callback(_) => unreachable!("C gives no functions"),
+        Crossing::Int64 | Crossing::Callback(_) => unreachable!("the table never boxes these"),
     }
 }
 
