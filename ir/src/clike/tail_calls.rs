@@ -35,7 +35,9 @@ fn cycles(
     let mut graph = DiGraphMap::<Node, (), FxBuildHasher>::from_edges(
         boxed.iter().map(|&code| (None, Some(code))),
     );
-    for &function in functions {
+    // Only a word can say that its call has bounced.
+    let gives_word = |it: &&FunctionId| program.functions[**it].signature.results == [Type::Any];
+    for &function in functions.iter().filter(gives_word) {
         program.functions[function].body.for_tails(&mut |stmt| {
             callee(stmt).into_iter().for_each(|to| _ = graph.add_edge(Some(function), to, ()));
         });
