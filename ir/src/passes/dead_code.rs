@@ -2,7 +2,7 @@
 //! outputs of branches and loops.
 
 use crate::walk::VarSet;
-use crate::{Atom, Block, Effect, Op, Program, Stmt, Var};
+use crate::{Atom, Block, Effect, Memory, Op, Prim, Program, Stmt, Var};
 
 pub(crate) fn run(program: &Program, body: &mut Block) {
     Sweeper { program, live: VarSet::default() }.block(body);
@@ -29,7 +29,9 @@ impl Sweeper<'_> {
 
     fn keeps(&mut self, stmt: &mut Stmt) -> bool {
         let used: Vec<bool> = stmt.results.iter().map(|var| self.live.contains(var)).collect();
-        if !used.contains(&true) && self.program.effect(&stmt.op) <= Effect::Guarded {
+        let only_reads = matches!(stmt.op, Op::Prim(Prim::Memory(Memory::Load), _));
+        if !used.contains(&true) && (only_reads || self.program.effect(&stmt.op) <= Effect::Guarded)
+        {
             return false;
         }
         match &mut stmt.op {
