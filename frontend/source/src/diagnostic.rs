@@ -1,6 +1,6 @@
 //! Errors in a user's program, as data, and how they are drawn.
 
-use codespan_reporting::diagnostic::{self as codespan, Label, LabelStyle};
+use codespan_reporting::diagnostic::{self as codespan, Label, LabelStyle, Severity};
 use codespan_reporting::term::{self, termcolor::Buffer};
 
 use crate::{Sources, Span};
@@ -17,11 +17,18 @@ pub struct Diagnostic {
     /// The first is where the fault is. Any others show its causes.
     labels: Vec<(Span, String)>,
     notes: Vec<String>,
+    severity: Severity,
 }
 
 impl Diagnostic {
     pub fn new(span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { message: message.into(), labels: vec![(span, String::new())], notes: vec![] }
+        let labels = vec![(span, String::new())];
+        Diagnostic { message: message.into(), labels, notes: vec![], severity: Severity::Error }
+    }
+
+    /// For what does not stop the build.
+    pub fn warning(self) -> Diagnostic {
+        Diagnostic { severity: Severity::Warning, ..self }
     }
 
     /// Words beside the place of the fault.
@@ -60,6 +67,7 @@ impl Sources {
         diagnostics.sort_by_key(|diagnostic| diagnostic.span().start);
         diagnostics.dedup_by_key(|diagnostic| diagnostic.span());
         let hidden = diagnostics.len().saturating_sub(MOST_SHOWN);
+        let has_errors = diagnostics.iter().any(|it| it.severity == Severity::Error);
         let mut out = if colour { Buffer::ansi() } else { Buffer::no_color() };
         for diagnostic in diagnostics.into_iter().take(MOST_SHOWN) {
             let quotable = diagnostic.labels.iter().all(|(span, _)| self.is_quotable(*span));
@@ -77,7 +85,10 @@ impl Sources {
                 .expect("spans come from these sources");
         }
         let more = if hidden > 0 {
-            format!("{hidden} more errors are not shown\n")
+            format!(
+                "{hidden} more {} are not shown\n",
+                if has_errors { "errors" } else { "warnings" }
+            )
         } else {
             String::new()
         };
@@ -100,7 +111,7 @@ impl Sources {
             let style = if at == 0 { LabelStyle::Primary } else { LabelStyle::Secondary };
             Label::new(style, file, bytes).with_message(text)
         };
-        codespan::Diagnostic::error()
+        codespan::Diagnostic::new(diagnostic.severity)
             .with_message(diagnostic.message)
             .with_labels_iter(diagnostic.labels.into_iter().enumerate().map(label))
             .with_notes(diagnostic.notes)
