@@ -21,6 +21,8 @@ pub enum Command {
     Run {
         /// The program, or - for standard input
         file: PathBuf,
+        /// The other files of an Epoch program
+        more: Vec<PathBuf>,
         #[command(flatten)]
         options: Options,
         /// The program's own arguments
@@ -31,6 +33,8 @@ pub enum Command {
     Build {
         /// The program, or - for standard input
         file: PathBuf,
+        /// The other files of an Epoch program
+        more: Vec<PathBuf>,
         /// Where to put it [default: the file's name without its extension]
         #[arg(short, long, value_name = "OUT")]
         output: Option<PathBuf>,
@@ -41,6 +45,8 @@ pub enum Command {
     Emit {
         /// The program, or - for standard input
         file: PathBuf,
+        /// The other files of an Epoch program
+        more: Vec<PathBuf>,
         /// Where to put it [default: standard output]
         #[arg(short, long, value_name = "OUT")]
         output: Option<PathBuf>,
@@ -136,6 +142,8 @@ pub struct Options {
     pub link: Vec<PathBuf>,
     #[command(flatten)]
     pub utests: Utests,
+    #[arg(skip)]
+    pub more_files: Vec<PathBuf>,
 }
 
 #[derive(Args, Clone, Default, Debug)]
@@ -163,6 +171,7 @@ pub enum Language {
     Hakaru,
     Mcore,
     Futhark,
+    Epoch,
 }
 
 impl Options {

@@ -9,7 +9,7 @@ use crate::cli::{Command, Options};
 use crate::compile::{Purpose, Source};
 use crate::error::{Error, Result};
 use crate::files::{self, Output};
-use crate::{cache, doctor, externals, library, testing};
+use crate::{cache, doctor, epoch, externals, library, testing};
 
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
@@ -22,13 +22,16 @@ pub fn run(command: Command) -> Result<ExitCode> {
                 "a library is several files: write them with `braidc build --library`".into(),
             ))
         }
-        Command::Run { file, options, args } => {
+        Command::Run { file, more, options, args } => {
+            let options = Options { more_files: more, ..options };
             run_program(&prepare(&file, &options)?, &file, &args)
         }
-        Command::Build { file, output, options } => {
+        Command::Build { file, more, output, options } => {
+            let options = Options { more_files: more, ..options };
             build(&prepare(&file, &options)?, &output.unwrap_or_else(|| program_name(&file)))
         }
-        Command::Emit { file, output, function, ir, options } => {
+        Command::Emit { file, more, output, function, ir, options } => {
+            let options = Options { more_files: more, ..options };
             let mut source = prepare(&file, &options)?;
             source.function = function;
             match ir {
@@ -56,7 +59,7 @@ pub fn prepare<'a>(file: &Path, options: &'a Options) -> Result<Source<'a>> {
     if let Some(name) = source.mcore().and_then(|checked| checked.needs_ocaml.as_ref()) {
         eprintln!("note: the target is OCaml, since the external `{name}` is bound only for it");
     }
-    eprint!("{}", externals::pruning_report(&source));
+    eprint!("{}{}", source.warnings(), externals::pruning_report(&source));
     Ok(source)
 }
 
@@ -64,10 +67,15 @@ pub fn program_name(file: &Path) -> PathBuf {
     file.file_stem().filter(|_| !files::is_stdin(file)).map_or("a.out".into(), PathBuf::from)
 }
 
-/// Checks every file, whatever is wrong with those before it.
+/// Checks every program, whatever is wrong with those before it. Epoch's files are one together.
 fn check(files: &[PathBuf], options: &Options) -> ExitCode {
-    let failures =
-        files.iter().filter_map(|file| Source::check(file, options, Purpose::Inspect).err());
+    let (epoch, others): (Vec<_>, Vec<_>) =
+        files.iter().cloned().partition(|file| epoch::is_epoch(file, options));
+    let programs = others.chunks(1).chain([&epoch[..]]).filter_map(<[_]>::split_first);
+    let failures = programs.filter_map(|(file, more)| {
+        let options = Options { more_files: more.to_vec(), ..options.clone() };
+        Source::check(file, &options, Purpose::Inspect).map(|it| eprint!("{}", it.warnings())).err()
+    });
     failures.map(Error::report).fold(ExitCode::SUCCESS, |_, status| status)
 }
 

@@ -11,6 +11,7 @@ use braidc_source::{Diagnostics, Disk, Sources};
 use itertools::Itertools;
 
 use crate::cli::{Language, Options, Target};
+use crate::epoch;
 use crate::error::{Error, Result};
 use crate::host::Host;
 
@@ -18,6 +19,7 @@ pub enum Checked {
     Hakaru(braidc_hakaru::Checked),
     Mcore(Box<braidc_mcore::Checked>, Vec<braidc_externals::Source>),
     Futhark(braidc_futhark::typed::Program),
+    Epoch(Box<braidc_epoch::Checked>),
 }
 
 /// A program that has passed its front end's checks, and what is to be made of it.
@@ -57,11 +59,9 @@ pub fn language_of(file: &Path) -> Result<Language> {
         Some("hk") => Ok(Language::Hakaru),
         Some("mc") => Ok(Language::Mcore),
         Some("fut") => Ok(Language::Futhark),
-        Some("epoch") => {
-            Err(Error::Usage(format!("`{}`: Epoch is not supported yet", file.display())))
-        }
+        Some("epoch" | "eprj") => Ok(Language::Epoch),
         _ => Err(Error::Usage(format!(
-            "cannot tell the language of `{}`: name it *.hk, *.mc or *.fut, or pass `--lang` with hakaru, mcore or futhark",
+            "cannot tell the language of `{}`: name it *.hk, *.mc, *.fut or *.epoch, or pass `--lang` with hakaru, mcore, futhark or epoch",
             file.display()
         ))),
     }
@@ -69,7 +69,12 @@ pub fn language_of(file: &Path) -> Result<Language> {
 
 fn target_for(checked: &Checked, options: &Options) -> Result<Target> {
     let (target, reason) = match checked {
-        Checked::Hakaru(_) | Checked::Futhark(_) => (options.target.unwrap_or(Target::C), None),
+        Checked::Epoch(_) if options.wants_entries() => {
+            return Err(Error::Usage("entry points are not supported yet for Epoch".into()));
+        }
+        Checked::Hakaru(_) | Checked::Futhark(_) | Checked::Epoch(_) => {
+            (options.target.unwrap_or(Target::C), None)
+        }
         Checked::Mcore(checked, _) => (checked.target, checked.needs_ocaml.as_ref()),
     };
     let has_no_entry = options.wants_entries() && options.entries.is_empty();
@@ -90,9 +95,13 @@ fn target_for(checked: &Checked, options: &Options) -> Result<Target> {
     }
 }
 
-pub fn faulty(sources: &Sources, diagnostics: Diagnostics) -> Error {
+fn rendered(sources: &Sources, diagnostics: Diagnostics) -> String {
     let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    Error::Program(sources.render(diagnostics, colour))
+    sources.render(diagnostics, colour)
+}
+
+pub fn faulty(sources: &Sources, diagnostics: Diagnostics) -> Error {
+    Error::Program(rendered(sources, diagnostics))
 }
 
 fn mcore_settings(options: &Options, purpose: Purpose) -> Result<braidc_mcore::Settings> {
@@ -121,6 +130,7 @@ fn mcore_settings(options: &Options, purpose: Purpose) -> Result<braidc_mcore::S
 impl<'a> Source<'a> {
     pub fn check(file: &Path, options: &'a Options, purpose: Purpose) -> Result<Self> {
         let language = options.lang.map_or_else(|| language_of(file), Ok)?;
+        epoch::check_files(file, options)?;
         let (mut host, mut sources) = (Host::new(file, options), Sources::default());
         let main = braidc_mcore::read(file, &mut sources, &mut host).map_err(Error::System)?;
         let checked = match language {
@@ -132,6 +142,7 @@ impl<'a> Source<'a> {
                 braidc_futhark::check(file, &main, &mut sources, &mut host, &entries)
                     .map(Checked::Futhark)
             }
+            Language::Epoch => epoch::check((file, main), &mut sources, &mut host, options)?,
             Language::Mcore => {
                 let link = |path: &PathBuf| {
                     braidc_externals::Source::ocaml(path, &host.read(path, &mut sources)?)
@@ -171,8 +182,17 @@ impl<'a> Source<'a> {
         if let Checked::Mcore(checked, _) = &self.checked { Some(checked) } else { None }
     }
 
+    pub fn epoch(&self) -> Option<&braidc_epoch::Checked> {
+        if let Checked::Epoch(checked) = &self.checked { Some(checked) } else { None }
+    }
+
+    pub fn warnings(&self) -> String {
+        rendered(&self.sources.borrow(), self.epoch().map_or(vec![], |it| it.warnings.clone()))
+    }
+
     pub fn bindings(&self) -> impl Iterator<Item = &Binding> {
-        self.mcore().into_iter().flat_map(|checked| checked.bindings())
+        let epoch = self.epoch().into_iter().flat_map(|checked| checked.bindings());
+        self.mcore().into_iter().flat_map(|checked| checked.bindings()).chain(epoch)
     }
 
     /// What the live externals must be linked with.
@@ -188,6 +208,7 @@ impl<'a> Source<'a> {
             }
             Checked::Hakaru(checked) => checked.lower(sources, int_width),
             Checked::Futhark(program) => braidc_futhark::lower(program, sources),
+            Checked::Epoch(checked) => checked.lower(sources),
             Checked::Mcore(checked, linked) => {
                 let host = &mut Host::new(Path::new(""), self.options);
                 checked.lower(sources, host, linked, int_width)
@@ -215,7 +236,7 @@ impl<'a> Source<'a> {
             _ if self.options.wants_entries() => true,
             Checked::Hakaru(checked) => checked.needs_64_bits,
             Checked::Mcore(checked, _) => checked.needs_64_bits(),
-            Checked::Futhark(_) => true,
+            Checked::Futhark(_) | Checked::Epoch(_) => true,
         };
         if self.target == Target::C || is_wide { IntWidth::FULL } else { IntWidth(63) }
     }
@@ -237,7 +258,7 @@ impl<'a> Source<'a> {
         }
         let builder = match &self.function {
             Some(_) if interface.kind == Kind::Command => {
-                return Err(Error::Usage("-F is not supported yet for MCore".into()));
+                return Err(Error::Usage("-F is not supported yet for MCore or Epoch".into()));
             }
             Some(_) if matches!(interface.kind, Kind::Entries(_)) => {
                 return Err(Error::Usage(

@@ -29,6 +29,9 @@ pub fn list(file: Option<&Path>, options: &Options) -> Result<ExitCode> {
     for missing in source.mcore().into_iter().flat_map(|checked| &checked.missing) {
         text += &format!("{}\n  {}\n", missing.external, missing.obstacle);
     }
+    for unbound in source.epoch().into_iter().flat_map(|checked| checked.unbound()) {
+        text += &format!("{}\n  {}\n", sources.position(unbound.span()), unbound.message);
+    }
     files::print(&text).map(|()| ExitCode::SUCCESS)
 }
 

@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod compile;
 mod doctor;
+mod epoch;
 mod error;
 mod externals;
 mod files;
