@@ -6,6 +6,7 @@
 #[path = "../tests/suite/support.rs"]
 mod support;
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -23,6 +24,8 @@ struct Benches {
 
 #[derive(Deserialize)]
 struct Bench {
+    /// If it is not the file's.
+    name: Option<String>,
     file: String,
     baseline: String,
     #[serde(default)]
@@ -48,6 +51,10 @@ fn estimate(output: &str) -> (f64, f64) {
 }
 
 impl Bench {
+    fn name(&self) -> &str {
+        self.name.as_deref().or(Path::new(&self.file).file_stem().and_then(OsStr::to_str)).unwrap()
+    }
+
     /// Prints a row of the table, and gives the speed-up of each variant.
     fn run(&self, home: &Path, variants: &[Flags]) -> Vec<f64> {
         let folder = Folder::new();
@@ -86,7 +93,7 @@ impl Bench {
         };
         let speedups: Vec<f64> = all().skip(1).map(|at| median(0) / median(at)).collect();
         let cells: String = speedups.iter().map(|speedup| format!(" {speedup:5.2} |")).collect();
-        let name = self.file.split('.').next().unwrap();
+        let name = self.name();
         let build_ratio = build_times[1] / build_times[0];
         println!("| {name:20} | {:.3} s |{cells} {build_ratio:.1} |", median(0));
         speedups
@@ -110,7 +117,7 @@ fn table(language: &str, variants: &[Flags], names: &[String]) {
     let benches: Benches =
         toml::from_str(&fs::read_to_string(home.join("bench.toml")).unwrap()).unwrap();
     let is_chosen = |bench: &&Bench| {
-        let path = format!("{language}/{}", bench.file);
+        let path = format!("{language}/{}", bench.name());
         names.is_empty() || names.iter().any(|name| path.contains(name))
     };
     let chosen: Vec<&Bench> = benches.bench.iter().filter(is_chosen).collect();
@@ -134,4 +141,5 @@ fn main() {
     table("mcore", &[C, OCAML], &names);
     table("futhark", &[C, THREADS], &names);
     table("across", &[C], &names);
+    table("epoch", &[C, OCAML], &names);
 }
