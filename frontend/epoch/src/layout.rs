@@ -4,7 +4,7 @@
 //! flat in consecutive slots, so a `ref` to any part is a block and an offset. A sum has a slot for
 //! its case and room for each payload apart, so a `ref` to a payload keeps its type whatever is
 //! assigned to the sum. A sum that is recursive or large is *boxed*: its one slot holds a *node*, a
-//! block of a header and the payload, or just the header if the payload is empty.
+//! block of a header and the payload.
 
 use braidc_ir::Type;
 use cranelift_entity::SecondaryMap;

@@ -5,7 +5,7 @@
 //! shared by all copies. Before a `ref` reaches into one, its slot gets an open copy, which has no
 //! other owner. A value never holds an open one: loading makes frozen copies of them.
 
-use braidc_ir::{Arith, Atom, Build, IntWidth, Memory, Object, Prim, Type};
+use braidc_ir::{Arith, Atom, Build, IntWidth, Memory, Prim, Type};
 
 use super::runtime::Service;
 use super::{Lowering, Routine};
@@ -233,7 +233,9 @@ impl Lowering<'_> {
         // A header is twice the case, and one more if the node is open.
         let (header, ty) = (Atom::Int(2 * case as i64), self.case_type(sum, case));
         if self.layout(ty).width == 0 {
-            return self.boxed(header);
+            let word = self.boxed(header);
+            let constant = self.typed_prim(Prim::Array, &[word], block_type());
+            return self.boxed(constant);
         }
         let block = self.allocate(Atom::Int(1 + self.layout(ty).width));
         self.set_slot(Address::of(block), header, Slots::Fresh);
@@ -246,12 +248,8 @@ impl Lowering<'_> {
     }
 
     fn header(&mut self, node: Atom) -> Atom {
-        let is_bare = self.object(Object::IsImmediate, &[node]);
-        let of_block = |this: &mut Self| {
-            let block = this.as_block(node);
-            vec![this.slot(Address::of(block), &Type::INT)]
-        };
-        self.if_else(is_bare, |this| vec![this.unboxed(node, &Type::INT)], of_block)[0]
+        let block = self.as_block(node);
+        self.slot(Address::of(block), &Type::INT)
     }
 
     fn is_frozen(&mut self, header: Atom) -> Atom {
@@ -291,11 +289,10 @@ impl Lowering<'_> {
         self.boxed(copy)
     }
 
-    /// The node at the address, made ready to be changed. Its payload is not empty.
+    /// The node at the address, made ready to be changed.
     pub(super) fn open_node(&mut self, at: Address) -> Atom {
         let node = self.shared_at(at);
-        let block = self.as_block(node);
-        let header = self.slot(Address::of(block), &Type::INT);
+        let header = self.header(node);
         let is_frozen = self.is_frozen(header);
         let open = |this: &mut Self| {
             let copy = this.toggled(node, header);

@@ -238,8 +238,6 @@ impl Lowering<'_> {
     pub(super) fn payload(&mut self, place: &Place, sum: Ty, case: usize, is_lent: bool) -> Place {
         if !self.layout(sum).is_boxed {
             return self.part(place.clone(), sum, Step::Payload(case));
-        } else if self.layout(self.case_type(sum, case)).width == 0 {
-            return Place::ReadOnly(Address::of(self.allocate_unless_nothing(sum, case)));
         }
         let node = match *place {
             Place::Memory(at) if is_lent => {
@@ -250,14 +248,6 @@ impl Lowering<'_> {
             _ => self.read(place, sum),
         };
         Place::ReadOnly(self.payload_of_node(node))
-    }
-
-    /// What an empty payload is read from. An array of `nothing` is copied out of it.
-    fn allocate_unless_nothing(&mut self, sum: Ty, case: usize) -> Atom {
-        match self.case_type(sum, case) {
-            Ty::NOTHING => self.placeholder(block_type()),
-            _ => self.allocate(Atom::Int(0)),
-        }
     }
 
     /// The value as another type, which has the case that it holds.
