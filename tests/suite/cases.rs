@@ -55,6 +55,7 @@ impl Case {
         folder(match self.file.rsplit('.').next() {
             Some("mc") => "mcore",
             Some("fut") => "futhark",
+            Some("epoch") => "epoch",
             _ => "hakaru",
         })
     }
@@ -195,6 +196,7 @@ fn emitted_c_is_c99_without_warnings() {
     };
     for_each_case("hakaru", test);
     for_each_case("futhark", test);
+    for_each_case("epoch", test);
     for_each_mcore_case_in_c(test);
 }
 
@@ -238,5 +240,19 @@ fn futhark_in_every_build() {
 fn futhark_under_sanitizers() {
     for flags in [["--cc", "gcc", "-j"].as_slice(), &["--cc", "clang"]] {
         for_each_case("futhark", |case| case.try_with(flags, SANITIZERS));
+    }
+}
+
+#[test]
+fn epoch_in_every_build() {
+    for flags in [support::UNOPTIMISED, support::C, support::OCAML] {
+        for_each_case("epoch", |case| case.try_with(flags, ""));
+    }
+}
+
+#[test]
+fn epoch_under_sanitizers() {
+    for flags in [["--cc", "gcc", "-j"].as_slice(), &["--cc", "clang"]] {
+        for_each_case("epoch", |case| case.try_with(flags, SANITIZERS));
     }
 }

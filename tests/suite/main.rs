@@ -7,6 +7,7 @@ mod diagnostics;
 mod distributions;
 mod driver;
 mod entry_points;
+mod epoch;
 mod examples;
 mod executables;
 mod externals;
