@@ -230,12 +230,14 @@ impl<'p> Planner<'p> {
         let keys_of: Vec<Option<(usize, Atom)>> = rows.iter().map(|row| row.key_at(path)).collect();
         let mut keys: Vec<Atom> = keys_of.iter().flatten().map(|(_, key)| *key).unique().collect();
         let others = if Some(keys.len()) == possible { keys.pop() } else { None };
+        let needing = (0..rows.len()).into_group_map_by(|&row| keys_of[row].map(|(_, key)| key));
+        let rows_for = |key: Option<Atom>| needing.get(&key).map_or(&[][..], Vec::as_slice);
         let branch = |wanted: Option<Atom>| {
-            let specialised = rows.iter().zip(&keys_of).filter_map(|(row, key)| {
-                let Some((at, key)) = *key else { return Some(row.clone()) };
-                let mut row = (Some(key) == wanted).then(|| row.clone())?;
-                row.tests.remove(at);
-                Some(row)
+            let own = if wanted.is_some() { rows_for(wanted) } else { &[] };
+            let specialised = own.iter().merge(rows_for(None)).map(|&number| {
+                let mut row = rows[number].clone();
+                keys_of[number].iter().for_each(|&(at, _)| _ = row.tests.remove(at));
+                row
             });
             self.tree(specialised.collect())
         };
