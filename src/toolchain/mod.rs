@@ -94,10 +94,8 @@ fn missing_symbol(source: &Source, complaint: &str) -> Option<Diagnostic> {
         binding.implementation.origin,
         format!("nothing defines the symbol `{symbol}`"),
     );
-    Some(
-        diagnostic
-            .help(["name its library in the binding's `libraries`, or its file in `sources`"]),
-    )
+    let help = "name its library in the binding's `libraries`, or its file in `sources`";
+    Some(diagnostic.help(source.mcore().map(|_| help)))
 }
 
 /// The variables that change what the compilers make.
