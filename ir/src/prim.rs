@@ -181,7 +181,7 @@ pub enum Memory {
     /// An array of the given length, whose elements are yet to be stored.
     Allocate,
     Load,
-    /// Stores an element for the first time.
+    /// Stores an element for the first time, or over one that refers to nothing.
     Store,
     Replace,
     /// Replaces an element of an array that nothing else can see.
