@@ -30,6 +30,8 @@ pub struct Layout {
     pub is_bulky: bool,
     /// Whether it holds nodes or buffers, which copies share until one of them is changed.
     pub has_shared_parts: bool,
+    /// Whether it holds sums that are not boxed, and so slots that may be unset.
+    pub has_spare_slots: bool,
     /// How C would lay it out, if it is made of numbers and booleans alone.
     pub in_c: Option<Packing>,
     weight: usize,
@@ -69,6 +71,7 @@ impl Layout {
             whole.weight += part.weight;
             whole.is_bulky |= part.is_bulky;
             whole.has_shared_parts |= part.has_shared_parts;
+            whole.has_spare_slots |= part.has_spare_slots;
         }
         if whole.is_bulky || whole.weight > HEAVIEST_IN_REGISTERS {
             return Layout { is_bulky: true, weight: 1, value_type: Some(Type::Any), ..whole };
@@ -186,11 +189,16 @@ impl Layouts {
             Kind::Sum(cases) => {
                 let parts = Vec::from_iter(cases.iter().map(|&case| self.as_part(case)));
                 let inline = Layout::of_parts(1, &parts, |cases| Type::Sum(cases.into()));
-                if inline.is_bulky { Layout::of_shared(true) } else { inline }
+                if inline.is_bulky {
+                    Layout::of_shared(true)
+                } else {
+                    Layout { has_spare_slots: true, ..inline }
+                }
             }
             &Kind::Array(element, length) => Layout {
                 is_bulky: true,
                 has_shared_parts: self[element].has_shared_parts,
+                has_spare_slots: self[element].has_spare_slots,
                 ..Layout::of_scalar(self[element].width.saturating_mul(length), Type::Any)
             },
             Kind::Pending => unreachable!("checking reads every declaration"),

@@ -36,19 +36,21 @@ impl Search<'_> {
         let Some(classes) = self.classes.get(self.chosen.len()) else {
             return self.missing.push(self.chosen.join(", "));
         };
+        let (some, all): (Vec<&[Test]>, Vec<_>) =
+            rows.iter().partition(|row| row[0].cases.is_some());
+        let by_case = some
+            .into_iter()
+            .flat_map(|row| row[0].cases.iter().flatten().map(move |&case| (case, row)));
+        let by_case = by_case.into_group_map();
         for class in classes {
-            self.tests += rows.len() + 1;
+            let own = by_case.get(&class.case).map_or(&[][..], Vec::as_slice);
+            self.tests += own.len() + all.len() + 1;
             if self.tests > MOST_TESTS || self.missing.len() > MOST_LISTED {
                 return;
             }
-            let takes = |test: &Test| {
-                test.cases.as_ref().is_none_or(|cases| cases.binary_search(&class.case).is_ok())
-                    && (test.literal.is_none() || test.literal == class.truth)
-            };
+            let takes = |row: &&&[Test]| row[0].literal.is_none() || row[0].literal == class.truth;
             self.chosen.push(&class.name);
-            self.visit(
-                &rows.iter().filter(|row| takes(&row[0])).map(|row| &row[1..]).collect_vec(),
-            );
+            self.visit(&own.iter().chain(&all).filter(takes).map(|row| &row[1..]).collect_vec());
             self.chosen.pop();
         }
     }

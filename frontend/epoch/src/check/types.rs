@@ -72,8 +72,8 @@ impl<'a> Checker<'a> {
 
     pub(super) fn is_type(&self, name: Name) -> bool {
         self.scope.template.iter().any(|(own, _)| *own == name.text)
-            || self.type_decls.contains_key(&name.text)
-            || self.named_types.contains_key(&(name.text, vec![]))
+            || self.type_decls.contains_key(&name.text) && !self.is_in_prelude(name.span)
+            || self.program.types.built_in().any(|(own, _)| name.text == own)
     }
 
     pub(super) fn named_type(&mut self, name: Name, args: Vec<Ty>) -> Result<Ty> {

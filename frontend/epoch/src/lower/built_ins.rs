@@ -6,13 +6,11 @@ use braidc_source::Span;
 use itertools::Itertools;
 
 use super::Lowering;
-use super::memory::Address;
+use super::memory::{Address, ZERO};
 use super::places::Place;
 use super::runtime::Service;
 use crate::typed::Function;
 use crate::types::Ty;
-
-const ZERO: Atom = Atom::Int(0);
 
 impl Lowering<'_> {
     pub(super) fn built_in(&mut self, function: &Function, places: &[Place], span: Span) -> Atom {

@@ -1,9 +1,4 @@
-//! Values in memory, and the values of sums.
-//!
-//! Copying a list or a buffer must not cost its size, yet a `ref` must change it in place. So a node
-//! or a buffer is *frozen* or *open*. A frozen one never changes, holds only frozen ones, and is
-//! shared by all copies. Before a `ref` reaches into one, its slot gets an open copy, which has no
-//! other owner. A value never holds an open one: loading makes frozen copies of them.
+//! Loads and stores of values, which [`crate::layout`] lays out.
 
 use braidc_ir::{Arith, Atom, Build, IntWidth, Memory, Prim, Type};
 
@@ -11,8 +6,8 @@ use super::runtime::Service;
 use super::{Lowering, Routine};
 use crate::types::{Kind, Member, Ty};
 
-const ZERO: Atom = Atom::Int(0);
-const ONE: Atom = Atom::Int(1);
+pub(super) const ZERO: Atom = Atom::Int(0);
+pub(super) const ONE: Atom = Atom::Int(1);
 /// A real is kept in the upper half of its slot, where C can load it with no shift.
 const REAL_SHIFT: i64 = 31;
 
@@ -62,12 +57,12 @@ impl Lowering<'_> {
         self.beyond(at, slots)
     }
 
-    fn slot(&mut self, at: Address, ty: &Type) -> Atom {
+    pub(super) fn slot(&mut self, at: Address, ty: &Type) -> Atom {
         let word = self.prim(Prim::Memory(Memory::Load), &[at.block, at.offset]);
         self.unboxed(word, ty)
     }
 
-    fn set_slot(&mut self, at: Address, value: Atom, slots: Slots) {
+    pub(super) fn set_slot(&mut self, at: Address, value: Atom, slots: Slots) {
         // A slot keeps its type, so what a scalar replaces needs no release.
         let is_scalar = self.ty(value).scalar().is_some();
         let store = if is_scalar || slots == Slots::Fresh { Memory::Store } else { Memory::Update };
@@ -111,7 +106,7 @@ impl Lowering<'_> {
             Kind::Structure(members) => {
                 let member = |(index, member): (usize, &Member)| {
                     let own = self.part_at(at, ty, index);
-                    if member.is_ref { self.load_reference(own) } else { self.load(own, member.ty) }
+                    self.load_member(own, member)
                 };
                 let parts: Vec<Atom> = members.iter().enumerate().map(member).collect();
                 self.prim(Prim::Tuple, &parts)
@@ -141,6 +136,10 @@ impl Lowering<'_> {
         }
     }
 
+    fn load_member(&mut self, at: Address, member: &Member) -> Atom {
+        if member.is_ref { self.load_reference(at) } else { self.load(at, member.ty) }
+    }
+
     /// The value of a `ref` member.
     pub(super) fn load_reference(&mut self, at: Address) -> Atom {
         let (block, next) = (self.slot(at, &Type::Any), self.beyond(at, ONE));
@@ -151,14 +150,8 @@ impl Lowering<'_> {
     pub(super) fn store(&mut self, at: Address, value: Atom, ty: Ty, slots: Slots) {
         let layout = self.layout(ty);
         if layout.is_bulky {
-            let from = self.as_block(value);
-            return self.each(Atom::Int(layout.width), |this, offset| {
-                let (word, own) = (
-                    this.slot(Address { block: from, offset }, &Type::Any),
-                    this.beyond(at, offset),
-                );
-                this.set_slot(own, word, slots);
-            });
+            let from = Address::of(self.as_block(value));
+            return self.store_bulky(at, from, ty, slots);
         }
         match self.kind(ty) {
             Kind::Integer(64) => {
@@ -198,6 +191,47 @@ impl Lowering<'_> {
         }
     }
 
+    /// A `ref` may still reach a payload of the old value, which unset slots must not replace.
+    fn store_bulky(&mut self, to: Address, from: Address, ty: Ty, slots: Slots) {
+        if slots == Slots::Used && self.layout(ty).has_spare_slots {
+            let args = [to.block, to.offset, from.block, from.offset];
+            self.call_routine(Routine::Assign(ty), &args, vec![]);
+            return;
+        }
+        self.each(Atom::Int(self.layout(ty).width), |this, offset| {
+            let [to, from] = [to, from].map(|start| this.beyond(start, offset));
+            let word = this.slot(from, &Type::Any);
+            this.set_slot(to, word, slots);
+        });
+    }
+
+    pub(super) fn write_assign(&mut self, ty: Ty, args: &[Atom]) -> Vec<Atom> {
+        let starts = [0, 2].map(|at| Address { block: args[at], offset: args[at + 1] });
+        self.each_part(ty, |this, offset, part| {
+            let [to, from] = starts.map(|start| this.beyond(start, offset));
+            if !part.is_ref && this.layout(part.ty).is_bulky {
+                return this.store_bulky(to, from, part.ty, Slots::Used);
+            }
+            let value = this.load_member(from, part);
+            this.store_member(to, value, part, Slots::Used);
+        });
+        vec![]
+    }
+
+    /// Visits the members of a structure or the elements of an array, with their offsets.
+    pub(super) fn each_part(&mut self, ty: Ty, visit: impl Fn(&mut Self, Atom, &Member)) {
+        if let &Kind::Array(element, length) = self.kind(ty) {
+            return self.each(Atom::Int(length), |this, index| {
+                let offset = this.prim(Prim::MUL, &[index, Atom::Int(this.layout(element).width)]);
+                visit(this, offset, &Member { name: "".into(), ty: element, is_ref: false });
+            });
+        }
+        for (member, &offset) in self.program.types.members(ty).iter().zip(&self.layout(ty).offsets)
+        {
+            visit(self, Atom::Int(offset), member);
+        }
+    }
+
     pub(super) fn store_member(&mut self, at: Address, value: Atom, member: &Member, slots: Slots) {
         if !member.is_ref {
             return self.store(at, value, member.ty, slots);
@@ -213,158 +247,5 @@ impl Lowering<'_> {
             body(this, index);
             vec![]
         });
-    }
-
-    /// A switch on a number that is known to be one of `cases`.
-    pub(super) fn by_case(
-        &mut self,
-        case: Atom,
-        cases: impl IntoIterator<Item = usize>,
-        write: &mut dyn FnMut(&mut Self, usize) -> Vec<Atom>,
-    ) -> Vec<Atom> {
-        let keys: Vec<i64> = cases.into_iter().map(|case| case as i64).collect();
-        self.switch(case, &keys[..keys.len() - 1], &mut |this, at| write(this, keys[at] as usize))
-    }
-
-    pub(super) fn inject(&mut self, payload: Atom, case: usize, sum: Ty) -> Atom {
-        if !self.layout(sum).is_boxed {
-            return self.typed_prim(Prim::Inject(case), &[payload], self.value_type(sum));
-        }
-        // A header is twice the case, and one more if the node is open.
-        let (header, ty) = (Atom::Int(2 * case as i64), self.case_type(sum, case));
-        if self.layout(ty).width == 0 {
-            let word = self.boxed(header);
-            let constant = self.typed_prim(Prim::Array, &[word], block_type());
-            return self.boxed(constant);
-        }
-        let block = self.allocate(Atom::Int(1 + self.layout(ty).width));
-        self.set_slot(Address::of(block), header, Slots::Fresh);
-        self.store(Address { block, offset: ONE }, payload, ty, Slots::Fresh);
-        self.boxed(block)
-    }
-
-    pub(super) fn case_type(&self, sum: Ty, case: usize) -> Ty {
-        self.program.types.cases(sum).expect("it is a sum")[case]
-    }
-
-    fn header(&mut self, node: Atom) -> Atom {
-        let block = self.as_block(node);
-        self.slot(Address::of(block), &Type::INT)
-    }
-
-    fn is_frozen(&mut self, header: Atom) -> Atom {
-        let flag = self.prim(Prim::And, &[header, ONE]);
-        self.prim(Prim::Equal, &[flag, ZERO])
-    }
-
-    pub(super) fn case_of_node(&mut self, node: Atom) -> Atom {
-        let header = self.header(node);
-        self.prim(Prim::ShiftRight, &[header, ONE])
-    }
-
-    /// The word in the slot of a boxed sum or a buffer, which may be open.
-    pub(super) fn shared_at(&mut self, at: Address) -> Atom {
-        self.slot(at, &Type::Any)
-    }
-
-    pub(super) fn case_at(&mut self, at: Address, sum: Ty) -> Atom {
-        if !self.layout(sum).is_boxed {
-            return self.slot(at, &Type::INT);
-        }
-        let node = self.shared_at(at);
-        self.case_of_node(node)
-    }
-
-    pub(super) fn payload_of_node(&mut self, node: Atom) -> Address {
-        Address { block: self.as_block(node), offset: ONE }
-    }
-
-    /// A copy that is open if the node is frozen, and the reverse.
-    fn toggled(&mut self, node: Atom, header: Atom) -> Atom {
-        let block = self.as_block(node);
-        let width = self.prim(Prim::Length, &[block]);
-        let (copy, header) =
-            (self.copied(Address::of(block), width), self.prim(Prim::Xor, &[header, ONE]));
-        self.set_slot(Address::of(copy), header, Slots::Used);
-        self.boxed(copy)
-    }
-
-    /// The node at the address, made ready to be changed.
-    pub(super) fn open_node(&mut self, at: Address) -> Atom {
-        let node = self.shared_at(at);
-        let header = self.header(node);
-        let is_frozen = self.is_frozen(header);
-        let open = |this: &mut Self| {
-            let copy = this.toggled(node, header);
-            this.set_slot(at, copy, Slots::Used);
-            vec![copy]
-        };
-        self.if_else(is_frozen, open, |_| vec![node])[0]
-    }
-
-    pub(super) fn open_buffer(&mut self, at: Address) -> Atom {
-        let buffer = self.shared_at(at);
-        let is_open = self.serve(Service::IsOpen, &[buffer]);
-        self.if_else(
-            is_open,
-            |_| vec![buffer],
-            |this| {
-                let copy = this.serve(Service::Copy, &[buffer, Atom::Bool(true)]);
-                this.set_slot(at, copy, Slots::Used);
-                vec![copy]
-            },
-        )[0]
-    }
-
-    /// For a copy of some slots that nothing else sees yet.
-    fn freeze_in_place(&mut self, at: Address, ty: Ty) {
-        let layout = self.layout(ty);
-        if layout.is_bulky && layout.has_shared_parts {
-            self.call_routine(Routine::Freeze(ty), &[at.block, at.offset], vec![]);
-        } else if layout.has_shared_parts {
-            self.freeze_parts(at, ty);
-        }
-    }
-
-    fn freeze_parts(&mut self, at: Address, ty: Ty) {
-        match self.kind(ty) {
-            Kind::Structure(members) => {
-                for (index, member) in members.iter().enumerate().filter(|(_, it)| !it.is_ref) {
-                    let own = self.part_at(at, ty, index);
-                    self.freeze_in_place(own, member.ty);
-                }
-            }
-            &Kind::Array(element, length) => self.each(Atom::Int(length), |this, index| {
-                let own = this.element_at(at, element, index);
-                this.freeze_in_place(own, element);
-            }),
-            _ => {
-                let frozen = self.load(at, ty);
-                self.store(at, frozen, ty, Slots::Used);
-            }
-        }
-    }
-
-    pub(super) fn write_freeze(&mut self, ty: Ty, args: &[Atom]) -> Vec<Atom> {
-        let (&[node], Kind::Sum(cases)) = (args, self.kind(ty)) else {
-            self.freeze_parts(Address { block: args[0], offset: args[1] }, ty);
-            return vec![];
-        };
-        let header = self.header(node);
-        let is_frozen = self.is_frozen(header);
-        self.if_else(
-            is_frozen,
-            |_| vec![node],
-            |this| {
-                let (copy, case) =
-                    (this.toggled(node, header), this.prim(Prim::ShiftRight, &[header, ONE]));
-                let payload = this.payload_of_node(copy);
-                this.by_case(case, 0..cases.len(), &mut |this, case| {
-                    this.freeze_in_place(payload, cases[case]);
-                    vec![]
-                });
-                vec![copy]
-            },
-        )
     }
 }

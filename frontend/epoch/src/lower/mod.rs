@@ -13,6 +13,7 @@ mod memory;
 mod operators;
 mod places;
 mod runtime;
+mod sharing;
 
 use braidc_externals::{Binding, Foreigns, Target};
 use braidc_ir::interface::{self, Entry, Interface, Shape};
@@ -35,6 +36,8 @@ enum Routine {
     Variant(FunctionId, Vec<bool>),
     /// Gives a frozen node of a boxed sum, or freezes the parts of a bulky value at an address.
     Freeze(Ty),
+    /// Copies a bulky value from one address to another, without the payloads that it does not hold.
+    Assign(Ty),
     /// Gives the name of a sum's case.
     CaseName(Ty),
     /// Stops at a call that has no overload for arguments of these types. Each says whether its
@@ -173,6 +176,7 @@ impl<'a> Lowering<'a> {
             let name = match routine {
                 Routine::Variant(function, _) => self.program.functions[function].name.to_string(),
                 Routine::Freeze(ty) => format!("freeze_{}", self.program.types.name(ty)),
+                Routine::Assign(ty) => format!("assign_{}", self.program.types.name(ty)),
                 Routine::CaseName(_) => "case_name".to_owned(),
                 Routine::NoOverload(_) => "no_overload".to_owned(),
             };
@@ -201,6 +205,7 @@ impl<'a> Lowering<'a> {
         {
             Routine::Variant(function, addresses) => this.variant(*function, addresses, args),
             Routine::Freeze(ty) => this.write_freeze(*ty, args),
+            Routine::Assign(ty) => this.write_assign(*ty, args),
             Routine::CaseName(ty) => vec![this.write_case_name(*ty, args[0])],
             Routine::NoOverload(types) => this.write_no_overload(types, args),
         })

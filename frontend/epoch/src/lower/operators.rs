@@ -5,11 +5,10 @@ use braidc_ir::{Arith, Atom, Block, Build, If, IntWidth, Memory, Object, Prim, R
 use braidc_source::Span;
 
 use super::Lowering;
+use super::memory::ZERO;
 use super::runtime::Service;
 use crate::typed::{Operator, Step};
 use crate::types::{Kind, Ty};
-
-const ZERO: Atom = Atom::Int(0);
 
 impl Lowering<'_> {
     pub(super) fn routine(&mut self, name: &str, arg: Atom) -> Atom {

@@ -146,7 +146,7 @@ impl<'a> Parser<'a> {
         while are(at, &[LeftBracket, Decimal, RightBracket]) {
             at += 3;
         }
-        self.peek() == Name && are(at, &[Name, Assign])
+        matches!(self.peek(), Name | Nothing) && are(at, &[Name, Assign])
     }
 
     fn applied(&mut self, name: Name) -> Result<Applied> {
