@@ -160,7 +160,10 @@ fn copy_shared_arrays(builder: &mut Builder, options: &Options) {
 }
 
 fn split_program(builder: &mut Builder, _: &Options) {
-    rewrite_functions(builder, |_, _| true, |builder, _, body| split::run(builder, body));
+    // A piece with a wide switch is still large, and would be cut out again for ever.
+    let whole = builder.functions.len();
+    let is_whole = |_: &Builder, id: FunctionId| id.index() < whole;
+    rewrite_functions(builder, is_whole, |builder, _, body| split::run(builder, body));
 }
 
 fn lower_probs(builder: &mut Builder, _: &Options) {
