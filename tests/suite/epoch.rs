@@ -264,6 +264,18 @@ fn long_flat_programs_are_not_nesting() {
     );
 }
 
+#[test]
+fn a_sum_may_have_thousands_of_cases() {
+    let cases = (0..1500).map(|k| format!("structure S{k} : integer a\nf : S{k} s -> s.a + {k}\n"));
+    let program = format!(
+        "{} type All : S{} g : integer n -> All all = S7(n) {{ if(n > 0) {{ all = S1400(n) }} }}
+         entrypoint : {{ print(f(g(cmdlinegetcount()))) }}",
+        cases.collect::<String>(),
+        (0..1500).join(" | S")
+    );
+    assert_eq!(braidc("run", &program, C).success(), "1401\n");
+}
+
 const TREES: &str = "type Tree : Branch | nothing
 structure Branch : integer key, Tree left, Tree right
 structure Grove : Tree first, Tree[2] rest
