@@ -82,20 +82,17 @@ fn provider_of(
         .unwrap_or(name);
     let is_file = library.ends_with(".c");
     let file_name = if is_file { library.clone() } else { format!("{stem}.c") };
-    let beside = home.with_file_name(&file_name);
-    let file = match host.canonical(&beside) {
-        Some(_) => Ok(host.read(&beside, sources).map_err(|problem| vec![problem])?),
-        None => host.load(&file_name, sources),
-    };
-    let problem = match file {
-        Ok(file) => {
-            let path = Path::new(sources.name_of(file.span(0..0)));
-            let name = host.canonical(path).unwrap_or_default().display().to_string();
-            return Ok(Provider::File(Source::c(name, &file.text, &file)));
-        }
-        Err(problem) if is_file => return Err(vec![problem]),
-        Err(problem) => problem,
-    };
+    let beside = Some(home.with_file_name(&file_name)).filter(|it| host.canonical(it).is_some());
+    if let Some(path) = beside.or_else(|| host.find(&file_name)) {
+        let file = host.read(&path, sources).map_err(|problem| vec![problem])?;
+        let name = host.canonical(&path).unwrap_or(path).display().to_string();
+        return Ok(Provider::File(Source::c(name, &file.text, &file)));
+    }
+    let problem =
+        format!("there is no `{file_name}` beside the source, or in a folder given with -I");
+    if is_file {
+        return Err(vec![problem]);
+    }
     let linked = match stem.strip_prefix("lib").unwrap_or(stem) {
         windows if windows.eq_ignore_ascii_case("msvcrt") => "c",
         other => other,

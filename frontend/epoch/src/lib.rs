@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use braidc_externals::{Binding, Package, Target};
 use braidc_ir::interface::Entry;
-use braidc_source::{Diagnostic, Diagnostics, Disk, Loader, SourceFile, Sources, Span};
+use braidc_source::{Diagnostic, Diagnostics, Loader, SourceFile, Sources, Span};
 use itertools::Itertools;
 
 const PRELUDE: &str = include_str!("../../../stdlib/epoch/prelude.epoch");
@@ -23,7 +23,7 @@ const PRELUDE: &str = include_str!("../../../stdlib/epoch/prelude.epoch");
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// What the front end asks of the machine.
-pub trait Host: Disk + Loader {
+pub trait Host: Loader {
     fn has_package(&mut self, package: &Package) -> bool;
 }
 
