@@ -31,21 +31,22 @@ fn outside_form(ty: &Type) -> ValueType {
     }
 }
 
-fn uncurried(function: &Function) -> (Vec<&Type>, &Type) {
+fn uncurried<'a>(program: &'a Program, entry: &'a EntryPoint) -> (Vec<&'a Type>, &'a Type) {
+    let function = &program.defs[entry.def];
     let (mut params, mut result) =
         (function.params.iter().map(|param| &param.ty).collect_vec(), &function.result);
     while let Type::Function(param, rest) = result {
         params.push(param);
         result = rest;
     }
+    for (param, concrete) in params.iter_mut().zip(&entry.abstract_params) {
+        *param = concrete.as_ref().unwrap_or(param);
+    }
     (params, result)
 }
 
 pub(super) fn described(program: &Program, entry: &EntryPoint) -> ValueEntry {
-    let (params, result) = uncurried(&program.defs[entry.def]);
-    for (param, concrete) in params.iter_mut().zip(&entry.abstract_params) {
-        *param = concrete.as_ref().unwrap_or(param);
-    }
+    let (params, result) = uncurried(program, entry);
     let form = |ty: &Type, is_abstract: bool| {
         if is_abstract { ValueType::Abstract(outside_form(ty).into()) } else { outside_form(ty) }
     };
@@ -95,7 +96,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn entry(&mut self, entry: &'a EntryPoint) -> ValueEntry {
         let (function, described) =
             (&*self.program.defs[entry.def], described(self.program, entry));
-        let (params, result) = uncurried(function);
+        let (params, result) = uncurried(self.program, entry);
         self.add_entry(&described, function, &params, result);
         described
     }
