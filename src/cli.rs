@@ -7,7 +7,7 @@ pub use braidc_externals::Target;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-/// Compiles Hakaru to fast C with OpenMP or to OCaml, and MCore to OCaml
+/// Compiles Hakaru, MCore, Futhark and Epoch to C with OpenMP, or to OCaml
 #[derive(Parser)]
 #[command(name = "braidc", version, args_override_self = true)]
 pub struct Cli {
