@@ -32,10 +32,14 @@ pub fn read_source(path: &Path) -> io::Result<String> {
     })
 }
 
-/// A reader that has gone away is not an error.
 pub fn print(text: &str) -> Result<()> {
+    write_stdout(|out| out.write_all(text.as_bytes()))
+}
+
+/// A reader that has gone away is not an error.
+pub fn write_stdout(write: impl FnOnce(&mut io::StdoutLock) -> io::Result<()>) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(problem) if problem.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::System(format!("cannot write the output: {problem}")))
         }

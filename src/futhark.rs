@@ -37,6 +37,8 @@ enum Command {
     Test(Test),
     /// Write a program as Markdown, with the results of its directives
     Literate(Literate),
+    /// Write random values
+    Dataset(crate::dataset::Dataset),
     #[command(external_subcommand)]
     Other(Vec<String>),
 }
@@ -126,8 +128,9 @@ impl Futhark {
             Command::Check { file, .. } => check(&file),
             Command::Test(test) => test.run(),
             Command::Literate(literate) => literate.run(),
+            Command::Dataset(dataset) => dataset.run(),
             Command::Other(words) => Err(Error::Usage(format!(
-                "`futhark {}` is not supported yet: only `c`, `multicore`, `check`, `test` and `literate` are",
+                "`futhark {}` is not supported yet: only `c`, `multicore`, `check`, `test`, `dataset` and `literate` are",
                 words[0]
             ))),
         };

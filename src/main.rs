@@ -4,6 +4,7 @@ mod cache;
 mod cli;
 mod commands;
 mod compile;
+mod dataset;
 mod doctor;
 mod epoch;
 mod error;

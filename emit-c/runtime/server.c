@@ -166,6 +166,8 @@ static void br_serve_line(void *line) {
 static void br_print_failure(const br_failure *failure) {
   char *message = br_take_message(failure);
   br_reply("%%% FAILURE");
+  // Test blocks match a failed call by this word.
+  if (strcmp(br_request.name, "call") == 0) br_reply("Error:");
   for (char *rest = message, *line; (line = strsep(&rest, "\n"));)
     if (rest || *line)
       fprintf(br_server.replies, "%s%s\n", strncmp(line, "%%%", 3) == 0 ? " " : "", line);

@@ -26,6 +26,7 @@ impl Process {
                 end if end == "%%% OK" && has_failed => return Err(Failure(lines.join("\n"))),
                 end if end == "%%% OK" => return Ok(lines),
                 mark if mark == "%%% FAILURE" => (lines, has_failed) = (Vec::new(), true),
+                heading if heading == "Error:" && lines.is_empty() => {}
                 line => lines.push(line),
             }
         }

@@ -80,7 +80,9 @@ fn serve(folder: &Folder, values: &str, commands: &str) -> String {
     folder.write("values", values);
     let mut server = folder.main(&["--num-threads", "3"]);
     let printed = server.stdin(folder.input(commands)).outcome().success();
-    let lines = printed.lines().filter(|it| !it.starts_with("%%%") && !it.starts_with("runtime"));
+    let is_framing =
+        |line: &str| ["%%%", "runtime", "Error:"].iter().any(|it| line.starts_with(it));
+    let lines = printed.lines().filter(|line| !is_framing(line));
     lines.map(|line| format!("{line}\n")).collect()
 }
 

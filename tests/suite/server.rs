@@ -362,7 +362,7 @@ fn a_programs_own_input_and_output_stay_out_of_the_protocol() {
         folder.braidc(&build).args(flags).outcome().success();
         let outcome =
             folder.main(&[]).stdin(folder.input("new u ()\ncall f r u\ntype u\n")).outcome();
-        let failure = "%%% FAILURE\nexit: error: the program exits with status 3\n";
+        let failure = "%%% FAILURE\nError:\nexit: error: the program exits with status 3\n";
         assert_eq!(outcome.stdout, format!("%%% OK\n%%% OK\n{failure}%%% OK\n()\n%%% OK\n"));
         assert_eq!(outcome.stderr, "%%% OK\nso far");
     }

@@ -123,5 +123,8 @@ fn a_link_named_futhark_takes_its_commands() {
         ./futhark multicore a/next.fut -o wide; echo 2 | ./wide --num-threads 2; ls a/next.c wide.c";
     assert_eq!(folder.shell(script).success(), "2i32\n3i32\na/next.c\nwide.c\n");
     folder.shell("./futhark check bad.fut").assert_fails(2, "missing");
+    let generated = "./futhark dataset -g -7i32 | a/next; ./futhark dataset -b -g 4i32 | a/next
+        ./futhark dataset -b -g '[2][3]f32' | wc -c";
+    assert_eq!(folder.shell(generated).success(), "-6i32\n5i32\n47\n");
     folder.shell("./futhark repl").assert_fails(2, "`futhark repl` is not supported");
 }

@@ -162,6 +162,16 @@ fn read_file_name(cursor: &mut Cursor) -> Result<Option<PathBuf>> {
     Ok(Some(String::from_utf8_lossy(name).into_owned().into()))
 }
 
+impl std::str::FromStr for Generator {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Generator, String> {
+        let mut cursor = Cursor::new(text.as_bytes(), 1);
+        let generator = read_generator(&mut cursor).map_err(|problem| problem.to_string())?;
+        cursor.peek().map_or(Ok(generator), |_| Err(cursor.expected("no more").to_string()))
+    }
+}
+
 fn read_generator(cursor: &mut Cursor) -> Result<Generator> {
     let before = *cursor;
     text::read_type(cursor).map(Generator::Any).or_else(|not_a_type| {
