@@ -67,25 +67,28 @@ pub fn language_of(file: &Path) -> Result<Language> {
     }
 }
 
+fn check_entries(checked: &Checked, options: &Options) -> Result<()> {
+    let problem = match checked {
+        _ if !options.wants_entries() => None,
+        Checked::Epoch(_) => Some("entry points are not supported yet for Epoch".into()),
+        Checked::Mcore(..) if options.entries.is_empty() => {
+            Some("name each function to offer with `--entry NAME`".into())
+        }
+        Checked::Futhark(program) => {
+            let is_missing = |name: &&String| program.entries.iter().all(|it| it.name != **name);
+            let missing = options.entries.iter().find(is_missing);
+            missing.map(|name| format!("the program has no top-level definition `{name}`"))
+        }
+        Checked::Hakaru(_) | Checked::Mcore(..) => None,
+    };
+    problem.map_or(Ok(()), |problem| Err(Error::Usage(problem)))
+}
+
 fn target_for(checked: &Checked, options: &Options) -> Result<Target> {
     let (target, reason) = match checked {
-        Checked::Epoch(_) if options.wants_entries() => {
-            return Err(Error::Usage("entry points are not supported yet for Epoch".into()));
-        }
-        Checked::Hakaru(_) | Checked::Futhark(_) | Checked::Epoch(_) => {
-            (options.target.unwrap_or(Target::C), None)
-        }
         Checked::Mcore(checked, _) => (checked.target, checked.needs_ocaml.as_ref()),
+        _ => (options.target.unwrap_or(Target::C), None),
     };
-    let has_no_entry = options.wants_entries() && options.entries.is_empty();
-    if has_no_entry && matches!(checked, Checked::Mcore(..)) {
-        return Err(Error::Usage("name each function to offer with `--entry NAME`".into()));
-    } else if let Checked::Futhark(program) = checked
-        && let Some(name) =
-            options.entries.iter().find(|&name| program.entries.iter().all(|it| it.name != *name))
-    {
-        return Err(Error::Usage(format!("the program has no top-level definition `{name}`")));
-    }
     match reason {
         _ if !options.threads || target == Target::C => Ok(target),
         Some(name) => Err(Error::Usage(format!(
@@ -164,6 +167,7 @@ impl<'a> Source<'a> {
             }
         };
         let checked = checked.map_err(|errors| faulty(&sources, errors))?;
+        check_entries(&checked, options)?;
         let target = target_for(&checked, options)?;
         let (inputs, digest, style) = (host.inputs, host.digest.finalize(), PrintStyle::default());
         Ok(Source {

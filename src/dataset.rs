@@ -22,8 +22,7 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn run(self) -> Result<ExitCode> {
-        let values = generate(&self.generate, self.seed)
-            .map_err(|ty| Error::System(format!("a random `{ty}` does not fit in memory")))?;
+        let values = generate(&self.generate, self.seed).map_err(Error::System)?;
         for value in values {
             match self.binary {
                 true => files::write_stdout(|out| value.write_binary(out))?,

@@ -169,8 +169,9 @@ impl Runner<'_> {
         }
         let arguments = match &case.input {
             Input::Given(data) => self.load(data)?,
-            Input::Random(generators) => braidc_values::generate(generators, SEED)
-                .map_err(|ty| Error::System(format!("a random `{ty}` does not fit in memory")))?,
+            Input::Random(generators) => {
+                braidc_values::generate(generators, SEED).map_err(Error::System)?
+            }
             Input::Script(script) => return self.judge_script(case, entry, script),
         };
         let ran = run(&self.executable, entry, &arguments, &self.selection.pass_option)?;

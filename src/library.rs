@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use braidc_externals::Package;
+use braidc_ir::layout::is_identifier;
 use itertools::Itertools;
 
 use crate::cli::Target;
@@ -12,11 +13,6 @@ use crate::compile::{Code, Source};
 use crate::error::{Error, Result};
 use crate::files::Output;
 use crate::toolchain;
-
-fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-}
 
 pub fn prefix(name: &str) -> std::result::Result<String, &'static str> {
     match name {

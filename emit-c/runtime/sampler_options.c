@@ -29,26 +29,28 @@ static struct {
 
 #define BR_MOST_SHARDS 1000000
 
+__attribute__((cold, format(printf, 2, 0))) static void
+br_complain(const char *severity, const char *format, va_list values) {
+  br_clear_progress();
+  fprintf(stderr, "%s: %s: ", br_program_name, severity);
+  vfprintf(stderr, format, values);
+  fprintf(stderr, "\n");
+}
+
 __attribute__((noreturn, cold, format(printf, 2, 3))) static void
 br_give_up(int status, const char *format, ...) {
-  br_clear_progress();
-  fprintf(stderr, "%s: error: ", br_program_name);
   va_list values;
   va_start(values, format);
-  vfprintf(stderr, format, values);
+  br_complain("error", format, values);
   va_end(values);
-  fprintf(stderr, "\n");
   br_stop(status);
 }
 
 __attribute__((cold, format(printf, 1, 2))) static void br_warn(const char *format, ...) {
-  br_clear_progress();
-  fprintf(stderr, "%s: warning: ", br_program_name);
   va_list values;
   va_start(values, format);
-  vfprintf(stderr, format, values);
+  br_complain("warning", format, values);
   va_end(values);
-  fprintf(stderr, "\n");
 }
 
 // As realloc, for items of a size, and the new ones are zero.

@@ -16,9 +16,7 @@ const KEYWORDS: &str = "auto bool break case char const continue default do doub
 
 /// Says why the program cannot be a C function of this name, if it cannot.
 pub fn check_function(name: &str, interface: &Interface) -> Result<(), String> {
-    let is_identifier = name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if !is_identifier
+    if !braidc_ir::layout::is_identifier(name)
         || KEYWORDS.split(' ').contains(&name)
         || name.to_lowercase().starts_with("br_")
     {

@@ -18,9 +18,9 @@ pub struct Source {
 impl Source {
     pub fn ocaml(path: &Path, file: &SourceFile) -> Result<Source, String> {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let is_name = stem.starts_with(|c: char| c.is_ascii_alphabetic())
-            && stem.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if !is_name || path.extension().is_none_or(|extension| extension != "ml") {
+        if !braidc_ir::layout::is_identifier(&stem)
+            || path.extension().is_none_or(|extension| extension != "ml")
+        {
             return Err(format!(
                 "`{}` does not name an OCaml module, as `helper.ml` would",
                 path.display()

@@ -10,6 +10,12 @@ use crate::{Atom, Block, Effect, Object, Op, Prim, Program, Simd, Stmt, Type, Va
 /// Indentation stops growing at this depth, since its cost is quadratic.
 pub const DEEPEST_INDENT: usize = 24;
 
+/// Whether it is a letter, and then letters, digits or `_`, which any target takes as it is.
+pub fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
 /// Users' names as identifiers of any target: lower-case ASCII, starting with a letter.
 pub fn identifier(name: &str) -> String {
     let plain = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' };

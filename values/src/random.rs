@@ -12,11 +12,12 @@ pub enum Generator {
     Constant(Value),
 }
 
-/// The same seed gives the same values. The error is a type whose values do not fit in memory.
-pub fn generate(generators: &[Generator], seed: u64) -> Result<Vec<Value>, &Type> {
+/// The same seed gives the same values.
+pub fn generate(generators: &[Generator], seed: u64) -> Result<Vec<Value>, String> {
     let mut rng = Rng::with_seed(seed);
     let values = generators.iter().map(|generator| match generator {
-        Generator::Any(ty) => random_value(ty, &mut rng).ok_or(ty),
+        Generator::Any(ty) => random_value(ty, &mut rng)
+            .ok_or_else(|| format!("a random `{ty}` does not fit in memory")),
         Generator::Constant(value) => Ok(value.clone()),
     });
     values.collect()

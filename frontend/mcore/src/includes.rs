@@ -112,8 +112,8 @@ fn has_sum(ty: &ValueType) -> bool {
     match ty {
         ValueType::Scalar(_) => false,
         ValueType::Array(inside) | ValueType::Abstract(inside) => has_sum(inside),
-        ValueType::Record { fields, .. } => fields.iter().any(|(_, field)| has_sum(field)),
-        ValueType::Sum { .. } => true,
+        ValueType::Record(fields) => fields.iter().any(|(_, field)| has_sum(field)),
+        ValueType::Sum(_) => true,
     }
 }
 

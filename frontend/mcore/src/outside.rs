@@ -43,7 +43,7 @@ impl Outside {
             Outside::Tensor(element) => tensor_parts(element).value_type(names),
             Outside::Record(fields) => {
                 let fields = fields.iter();
-                ValueType::record(
+                ValueType::Record(
                     fields.map(|(label, it)| (label.to_string(), it.value_type(names))).collect(),
                 )
             }
@@ -53,7 +53,7 @@ impl Outside {
                     let parts = (!is_unit).then(|| payload.value_type(names));
                     (names.constructors[*con].name.text.to_string(), parts.into_iter().collect())
                 });
-                ValueType::sum(variants.collect())
+                ValueType::Sum(variants.collect())
             }
         }
     }

@@ -126,13 +126,13 @@ impl<'a> Catalogue<'a> {
             ValueType::Scalar(element) => Form::Scalar(*element),
             ValueType::Abstract(inside) => self.form_of(inside, spelling),
             ValueType::Array(_) => self.array_form(ty, spelling),
-            ValueType::Record { fields, .. } => Form::Record {
+            ValueType::Record(fields) => Form::Record {
                 is_tuple: ty.tuple_parts().is_some_and(|parts| parts.len() != 1),
                 fields: (fields.iter())
                     .map(|(label, it)| (label.clone(), self.add(it, &spelling.part(label))))
                     .collect(),
             },
-            ValueType::Sum { variants, .. } => {
+            ValueType::Sum(variants) => {
                 let variant = |(label, payload): &(String, Vec<ValueType>)| {
                     let written = spelling.part(label);
                     let part = |(at, it)| self.add(it, &written.part(&format!("{at}")));
@@ -148,7 +148,7 @@ impl<'a> Catalogue<'a> {
         while let ValueType::Array(row) = element {
             (element, spelling, rank) = (row, spelling.part(""), rank + 1);
         }
-        let fields = if let ValueType::Record { fields, .. } = element { &fields[..] } else { &[] };
+        let fields = if let ValueType::Record(fields) = element { &fields[..] } else { &[] };
         let column = |(label, field): &(String, ValueType)| {
             let (ty, written) = (0..rank).fold((field.clone(), spelling.part(label)), |row, _| {
                 (ValueType::Array(row.0.into()), Spelling::array(row.1))
@@ -182,6 +182,15 @@ impl<'a> Catalogue<'a> {
                 variants.iter().map(variant).join(" | ")
             }
         }
+    }
+}
+
+impl ValueType {
+    /// By its structure alone.
+    pub fn name(&self) -> String {
+        let mut catalogue = Catalogue::default();
+        let ty = catalogue.add(self, &Spelling::default());
+        catalogue.types.swap_remove(ty).name
     }
 }
 

@@ -7,33 +7,6 @@ use super::leaves::{from_leaves, to_leaves};
 use super::{Interface, Kind, Primitive, Shape, ValueEntry, ValueType, draws};
 use crate::{Atom, Block, Build, Builder, Effect, Position, Prim};
 
-impl ValueType {
-    pub fn record(fields: Vec<(String, ValueType)>) -> ValueType {
-        let is_numbered =
-            fields.iter().enumerate().all(|(at, (label, _))| *label == at.to_string());
-        let name = if is_numbered && fields.len() != 1 {
-            format!("({})", fields.iter().map(|(_, field)| field.name()).join(", "))
-        } else {
-            let mut parts =
-                fields.iter().map(|(label, field)| format!("{label}: {}", field.name()));
-            format!("{{{}}}", parts.join(", "))
-        };
-        ValueType::Record { name, fields }
-    }
-
-    pub fn tuple(parts: Vec<ValueType>) -> ValueType {
-        ValueType::record((0..).map(|at: usize| at.to_string()).zip(parts).collect())
-    }
-
-    pub fn sum(variants: Vec<(String, Vec<ValueType>)>) -> ValueType {
-        let mut names = variants.iter().map(|(label, payload)| {
-            let parts = payload.iter().map(|part| format!(" {}", part.name_as_operand()));
-            format!("#{label}{}", parts.format(""))
-        });
-        ValueType::Sum { name: names.join(" | "), variants }
-    }
-}
-
 impl Shape {
     /// Panics on an opaque shape.
     pub fn value_type(&self) -> ValueType {
@@ -49,7 +22,7 @@ impl Shape {
                 let variants = cases.iter().map(|case| {
                     (case.name.to_owned(), case.payload.iter().map(Shape::value_type).collect())
                 });
-                ValueType::sum(variants.collect())
+                ValueType::Sum(variants.collect())
             }
             Shape::Opaque(..) => panic!("an opaque value has no outside form"),
         }

@@ -28,10 +28,10 @@ impl ValueType {
         match self {
             ValueType::Scalar(element) => Type::Scalar(element.plain()),
             ValueType::Array(row) => Type::array(row.plain_type()),
-            ValueType::Record { fields, .. } => {
+            ValueType::Record(fields) => {
                 Type::Tuple(fields.iter().map(|(_, field)| field.plain_type()).collect())
             }
-            ValueType::Sum { variants, .. } => {
+            ValueType::Sum(variants) => {
                 Type::Sum(variants.iter().map(|(_, parts)| payload(parts).plain_type()).collect())
             }
             ValueType::Abstract(inside) => inside.plain_type(),
@@ -111,14 +111,14 @@ impl Place {
                 builder.convert(stored, element.plain())
             }
             ValueType::Array(row) => self.read_array(builder, row, columns),
-            ValueType::Record { fields, .. } => {
+            ValueType::Record(fields) => {
                 let read = |(_, field): &(String, ValueType)| {
                     self.read(builder, field, take(&mut columns, field.leaves().len()))
                 };
                 let fields = fields.iter().map(read).collect_vec();
                 builder.prim(Prim::Tuple, &fields)
             }
-            ValueType::Sum { variants, .. } => {
+            ValueType::Sum(variants) => {
                 let tag = self.scalar(builder, &take(&mut columns, 1)[0]);
                 let own = variants.iter().map(|(_, parts)| {
                     take(&mut columns, parts.iter().map(|part| part.leaves().len()).sum())
@@ -185,14 +185,14 @@ fn largest_sizes(builder: &mut Builder, ty: &ValueType, value: Atom) -> Vec<Atom
             let each = For { count: length, state: vec![], outputs: outputs.collect(), body };
             [vec![length], builder.emit_for(each)].concat()
         }
-        ValueType::Record { fields, .. } => {
+        ValueType::Record(fields) => {
             let sizes = fields.iter().enumerate().flat_map(|(at, (_, ty))| {
                 let field = builder.prim(Prim::Field(at), &[value]);
                 largest_sizes(builder, ty, field)
             });
             sizes.collect()
         }
-        ValueType::Sum { variants, .. } => {
+        ValueType::Sum(variants) => {
             let sizes = variants.iter().enumerate().flat_map(|(case, (_, parts))| {
                 let is_held = holds_case(builder, value, case);
                 builder.when(is_held, |builder| {
@@ -242,14 +242,14 @@ impl Writer {
         match ty {
             ValueType::Scalar(element) => vec![self.narrowed(builder, *element, value)],
             ValueType::Array(row) => self.write_array(builder, row, value, sizes),
-            ValueType::Record { fields, .. } => {
+            ValueType::Record(fields) => {
                 let data = fields.iter().enumerate().flat_map(|(at, (_, ty))| {
                     let field = builder.prim(Prim::Field(at), &[value]);
                     self.write(builder, ty, field, take(&mut sizes, ty.array_count()))
                 });
                 data.collect()
             }
-            ValueType::Sum { variants, .. } => {
+            ValueType::Sum(variants) => {
                 let mut data = vec![builder.prim(Prim::Tag, &[value])];
                 for (case, (_, parts)) in variants.iter().enumerate() {
                     let (ty, is_held) = (payload(parts), holds_case(builder, value, case));

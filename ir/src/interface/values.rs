@@ -13,15 +13,9 @@ pub enum ValueType {
     Scalar(Primitive),
     Array(Box<ValueType>),
     /// A tuple's labels are its fields' numbers.
-    Record {
-        name: String,
-        fields: Vec<(String, ValueType)>,
-    },
+    Record(Vec<(String, ValueType)>),
     /// Its leaves are the variant's number, an `I32`, and then those of every variant's payload.
-    Sum {
-        name: String,
-        variants: Vec<(String, Vec<ValueType>)>,
-    },
+    Sum(Vec<(String, Vec<ValueType>)>),
     /// It cannot be read or printed on the command line.
     Abstract(Box<ValueType>),
 }
@@ -57,11 +51,11 @@ impl ValueType {
                 *arrays += 1;
                 row.leaves_within(&[axes, &[*arrays - 1]].concat(), arrays)
             }
-            ValueType::Record { fields, .. } if fields.is_empty() => vec![leaf(None)],
-            ValueType::Record { fields, .. } => {
+            ValueType::Record(fields) if fields.is_empty() => vec![leaf(None)],
+            ValueType::Record(fields) => {
                 fields.iter().flat_map(|(_, field)| field.leaves_within(axes, arrays)).collect()
             }
-            ValueType::Sum { variants, .. } => {
+            ValueType::Sum(variants) => {
                 let parts = variants.iter().flat_map(|(_, payload)| payload);
                 let parts = parts.flat_map(|part| part.leaves_within(axes, arrays));
                 [leaf(Some(Primitive::I32))].into_iter().chain(parts).collect()
@@ -70,24 +64,12 @@ impl ValueType {
         }
     }
 
-    pub fn name(&self) -> String {
-        match self {
-            ValueType::Scalar(element) => element.name().to_owned(),
-            ValueType::Array(row) => format!("[]{}", row.name_as_operand()),
-            ValueType::Record { name, .. } | ValueType::Sum { name, .. } => name.clone(),
-            ValueType::Abstract(inside) => inside.name(),
-        }
-    }
-
-    pub fn name_as_operand(&self) -> String {
-        match self {
-            ValueType::Sum { name, .. } if name.contains(' ') => format!("({name})"),
-            _ => self.name(),
-        }
+    pub fn tuple(parts: Vec<ValueType>) -> ValueType {
+        ValueType::Record((0..).map(|at: usize| at.to_string()).zip(parts).collect())
     }
 
     pub fn tuple_parts(&self) -> Option<Vec<&ValueType>> {
-        let ValueType::Record { fields, .. } = self else { return None };
+        let ValueType::Record(fields) = self else { return None };
         let numbered = fields.iter().enumerate();
         numbered.map(|(at, (label, field))| (*label == at.to_string()).then_some(field)).collect()
     }

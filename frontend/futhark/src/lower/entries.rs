@@ -18,16 +18,16 @@ fn outside_form(ty: &Type) -> ValueType {
     match ty {
         Type::Primitive(element) => ValueType::Scalar(*element),
         Type::Array(_, row) => ValueType::Array(outside_form(row).into()),
-        Type::Record(fields) => ValueType::record(
+        Type::Record(fields) => ValueType::Record(
             fields.iter().map(|(label, field)| (label.to_string(), outside_form(field))).collect(),
         ),
         Type::Sum(cases) => {
             let variants = cases.iter().map(|(label, payload)| {
                 (label.to_string(), payload.iter().map(outside_form).collect())
             });
-            ValueType::sum(variants.collect())
+            ValueType::Sum(variants.collect())
         }
-        Type::Function(..) | Type::Param(_) => ValueType::record(vec![]),
+        Type::Function(..) | Type::Param(_) => ValueType::Record(vec![]),
     }
 }
 

@@ -17,12 +17,13 @@ fn own_type(ty: &ValueType) -> Result<Ty, String> {
         ValueType::Scalar(element) if element.is_signed() => Ty::Int,
         ValueType::Scalar(_) => Ty::Nat,
         ValueType::Array(row) => own_type(row)?.array(),
-        ValueType::Record { fields, .. } => {
+        ValueType::Record(fields) => {
             let fields: Vec<Ty> =
                 fields.iter().map(|(_, field)| own_type(field)).collect::<Result<_, _>>()?;
             fields.into_iter().rev().reduce(|rest, field| field.pair(rest)).unwrap_or(Ty::Unit)
         }
-        ValueType::Sum { name, .. } => {
+        sum @ ValueType::Sum(_) => {
+            let name = sum.name();
             return Err(format!("passing the sum `{name}` to or from Hakaru is not supported yet"));
         }
         ValueType::Abstract(inside) => own_type(inside)?,

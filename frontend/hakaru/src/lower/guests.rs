@@ -33,10 +33,10 @@ fn is_alike(ty: &ValueType) -> bool {
     match ty {
         ValueType::Scalar(element) => *element != Primitive::U64,
         ValueType::Array(inside) | ValueType::Abstract(inside) => is_alike(inside),
-        ValueType::Record { fields, .. } => {
+        ValueType::Record(fields) => {
             matches!(fields.len(), 0 | 2) && fields.iter().all(|(_, field)| is_alike(field))
         }
-        ValueType::Sum { .. } => unreachable!("the checker refuses sums"),
+        ValueType::Sum(_) => unreachable!("the checker refuses sums"),
     }
 }
 
@@ -52,7 +52,7 @@ fn plain(builder: &mut Builder, ty: &ValueType, mut value: Atom) -> Atom {
     match ty {
         _ if is_alike(ty) => value,
         ValueType::Array(row) => each(builder, value, |builder, it| plain(builder, row, it)),
-        ValueType::Record { fields, .. } => {
+        ValueType::Record(fields) => {
             let mut parts = Vec::new();
             for (at, (_, ty)) in fields.iter().enumerate() {
                 let mut field = value;
@@ -64,7 +64,7 @@ fn plain(builder: &mut Builder, ty: &ValueType, mut value: Atom) -> Atom {
             builder.prim(Prim::Tuple, &parts)
         }
         ValueType::Abstract(inside) => plain(builder, inside, value),
-        ValueType::Scalar(_) | ValueType::Sum { .. } => value,
+        ValueType::Scalar(_) | ValueType::Sum(_) => value,
     }
 }
 
@@ -72,7 +72,7 @@ fn own(builder: &mut Builder, ty: &ValueType, value: Atom, position: &Position) 
     match ty {
         _ if is_alike(ty) => value,
         ValueType::Array(row) => each(builder, value, |it, one| own(it, row, one, position)),
-        ValueType::Record { fields, .. } => {
+        ValueType::Record(fields) => {
             let parts = fields.iter().enumerate().map(|(at, (_, ty))| {
                 let field = builder.prim(Prim::Field(at), &[value]);
                 own(builder, ty, field, position)
@@ -82,7 +82,7 @@ fn own(builder: &mut Builder, ty: &ValueType, value: Atom, position: &Position) 
             pairs.expect("the empty record is alike")
         }
         ValueType::Abstract(inside) => own(builder, inside, value, position),
-        ValueType::Scalar(_) | ValueType::Sum { .. } => {
+        ValueType::Scalar(_) | ValueType::Sum(_) => {
             let message = "the u64 with the bits of {} does not fit in a nat";
             braidc_ir::interface::check_range(builder, value, 0..=i64::MAX, position, message);
             value

@@ -96,7 +96,7 @@ impl Resolver {
                 let (row, outside) = self.translated(row, span)?;
                 (named(TypeId::SEQ, vec![row]), Outside::Seq(outside.into()))
             }
-            ValueType::Record { fields, .. } => {
+            ValueType::Record(fields) => {
                 let fields = fields.iter().map(|(label, field)| {
                     let (label, (ty, outside)) = (label.into(), self.translated(field, span)?);
                     Ok(((label, ty), (label, outside)))
@@ -104,10 +104,13 @@ impl Resolver {
                 let (types, fields) = fields.collect::<Result<_, String>>()?;
                 (TypeExpr { form: TypeForm::Record(types), span }, Outside::Record(fields))
             }
-            ValueType::Sum { name, variants, .. } => {
+            sum @ ValueType::Sum(variants) => {
                 let known = VARIANTS.iter().find_map(|it| Some((it, it.places(variants)?)));
                 let (variant, places) = known.ok_or_else(|| {
-                    format!("passing the sum `{name}` to or from MCore is not supported yet")
+                    format!(
+                        "passing the sum `{}` to or from MCore is not supported yet",
+                        sum.name()
+                    )
                 })?;
                 self.as_variant(variant, places, variants, span)?
             }
