@@ -51,7 +51,11 @@ pub fn write(source: &Source, stem: &Path) -> Result<ExitCode> {
 
 /// The user named no such file, so it is replaced only if a compiler wrote it.
 fn spare_handwritten(path: &Path) -> Result<()> {
-    let text = String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
+    if !path.exists() {
+        return Ok(());
+    }
+    let bytes = fs::read(path).map_err(Error::on_file("read", path))?;
+    let text = String::from_utf8_lossy(&bytes);
     let is_generated = match path.extension().is_some_and(|it| it == "json") {
         true => serde_json::from_str(&text).is_ok_and(|manifest: serde_json::Value| {
             ["backend", "entry_points", "types"].iter().all(|key| manifest.get(key).is_some())
